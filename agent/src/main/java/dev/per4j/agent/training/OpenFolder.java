@@ -60,9 +60,12 @@ final class OpenFolder {
   private void keepClosingModel() throws IOException {
     double[][] rows = folder.columns(Table.EVALUATIONS, "step", "return");
     int last = rows[0].length - 1;
-    if (last >= 0
-        && rows[0][last] == run.step()
-        && run.examiner.lastStep() < run.step()
+    long step = run.step();
+    // After a kill, model.zip is older than a regular evaluation's row.
+    int regular = run.examiner.lastStep() == step || run.examiner.isDue(step) ? 1 : 0;
+    if (last >= regular
+        && rows[0][last] == step
+        && rows[0][last - regular] == step
         && run.examiner.isRivalledBy(rows[1][last])
         && Files.exists(folder.model())
         && !savedModelIsTheRunsBest()) {
@@ -119,8 +122,7 @@ final class OpenFolder {
   }
 
   private Run resume(Settings given, Parts parts) throws IOException {
-    Settings saved = folder.settings().orElse(given);
-    folder.plannedSettings().ifPresent(planned -> planned.resumedWith(saved));
+    Settings saved = folder.settingsToGoOnWith().orElse(given);
     Settings settings = saved.resumedWith(given);
     Run resumed;
     boolean copied = Files.exists(folder.start());

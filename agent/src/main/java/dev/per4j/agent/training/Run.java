@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The state of a run, and what one step does to it. It knows nothing of files or of stopping. */
 final class Run {
-  private static final int STATE_VERSION = 2;
+  private static final int STATE_VERSION = 3;
 
   final Settings settings;
   final Setup setup;
@@ -35,7 +35,8 @@ final class Run {
   private final LinearSchedule beta;
   private final LinearSchedule learningRateFactor;
   private final boolean givenNetwork;
-  private long previousStep;
+  private long owedUpdates;
+  private long remainderStep;
   private long starvedSteps;
   private boolean targetIsCurrent;
 
@@ -109,59 +110,74 @@ final class Run {
     return experience.steps();
   }
 
-  /** Moves on by some steps, and returns the episodes that ended. */
+  /** Moves on by some steps, which may make updates due, and returns the episodes that ended. */
   List<Episode> collect() {
-    previousStep = step();
+    long before = step();
     List<Episode> episodes = experience.collect(epsilon());
     episodes.forEach(episode -> meter.addEpisode(episode.totalReward()));
-    return episodes;
-  }
-
-  /** Does the target update and the rounds of learning that the latest steps made due. */
-  void learn() {
-    if (crossings(settings.targetInterval()) > 0 && !targetIsCurrent) {
+    if (crossings(before, settings.targetInterval()) > 0 && !targetIsCurrent) {
       agent.updateTarget();
       targetIsCurrent = settings.tau() == 1;
     }
-    train(crossings(settings.trainInterval()));
+    owe(crossings(before, settings.trainInterval()));
+    return episodes;
   }
 
-  /** Learns from the steps after the last whole round, and returns whether there were any. */
-  boolean learnFromRemainder() {
-    long before = agent.updates();
-    train(step() % settings.trainInterval() == 0 ? 0 : 1);
-    if (agent.updates() == 0 && step() > settings.learningStarts()) {
-      throw starved();
+  private long crossings(long since, int interval) {
+    return step() / interval - since / interval;
+  }
+
+  /** Makes a round due for the steps after the last whole one, once. Returns if there are any. */
+  boolean oweRemainder() {
+    boolean any = step() % settings.trainInterval() != 0;
+    if (any && remainderStep != step()) {
+      remainderStep = step();
+      owe(1);
     }
-    return agent.updates() > before;
+    return any;
   }
 
-  private long crossings(int interval) {
-    return step() / interval - previousStep / interval;
+  private void owe(long rounds) {
+    owedUpdates = step() > settings.learningStarts() ? rounds * settings.gradientSteps() : 0;
   }
 
-  private void train(long rounds) {
-    if (rounds == 0 || step() <= settings.learningStarts()) {
+  boolean owesUpdates() {
+    return owedUpdates > 0;
+  }
+
+  /** Makes one update, if any is due. A round can be long, so a run is whole between any two. */
+  void update() {
+    if (owedUpdates == 0) {
+      return;
+    } else if (!experience.canSample(source)) {
+      skipRounds();
       return;
     }
+    starvedSteps = 0;
+    targetIsCurrent = false;
     agent.setLearningRateFactor(learningRateFactor.at(step()));
-    for (long i = 0; i < rounds * settings.gradientSteps(); i++) {
-      if (!experience.canSample(source)) {
-        starvedSteps += rounds * settings.trainInterval();
-        // By then the buffer has been filled anew, and an episode has ended.
-        if (starvedSteps > settings.capacity() + (long) setup.maxSteps * settings.environments()) {
-          throw starved();
-        }
-        return;
-      }
-      starvedSteps = 0;
-      targetIsCurrent = false;
-      source.sample(batch, beta.at(step()));
-      if (units != null) {
-        units.fit(batch);
-      }
-      source.updatePriorities(batch.keys(), agent.learn(batch));
-      meter.addUpdate(agent.loss(), agent.meanValue(), batch.ages());
+    source.sample(batch, beta.at(step()));
+    if (units != null) {
+      units.fit(batch);
+    }
+    source.updatePriorities(batch.keys(), agent.learn(batch));
+    meter.addUpdate(agent.loss(), agent.meanValue(), batch.ages());
+    owedUpdates--;
+  }
+
+  private void skipRounds() {
+    starvedSteps += owedUpdates / settings.gradientSteps() * settings.trainInterval();
+    owedUpdates = 0;
+    // By then the buffer has been filled anew, and an episode has ended.
+    if (starvedSteps > settings.capacity() + (long) setup.maxSteps * settings.environments()) {
+      throw starved();
+    }
+  }
+
+  /** Fails a run that ends without an update, unless it was too short for one. */
+  void checkLearned() {
+    if (agent.updates() == 0 && step() > settings.learningStarts()) {
+      throw starved();
     }
   }
 
@@ -201,6 +217,8 @@ final class Run {
     experience.writeState(out);
     examiner.writeState(out);
     meter.writeState(out);
+    out.writeLong(owedUpdates);
+    out.writeLong(remainderStep);
     if (units != null) {
       units.writeState(out);
     }
@@ -212,6 +230,10 @@ final class Run {
     boolean episodesGoOn = experience.readState(in);
     examiner.readState(in, version);
     meter.readState(in, version);
+    if (version > 2) {
+      owedUpdates = in.readLong();
+      remainderStep = in.readLong();
+    }
     if (units != null) {
       units.readState(in);
     }

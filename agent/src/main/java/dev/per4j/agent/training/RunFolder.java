@@ -102,8 +102,15 @@ public record RunFolder(Path path) {
     return values.isEmpty() ? plannedSettings() : Optional.of(toSettings(values, settingsFile()));
   }
 
+  /** Refuses a settings.json that was edited, in a setting that cannot change. */
+  Optional<Settings> settingsToGoOnWith() throws IOException {
+    Optional<Settings> saved = settings();
+    plannedSettings().ifPresent(planned -> saved.ifPresent(planned::resumedWith));
+    return saved;
+  }
+
   /** Returns the settings in run.json, which no user is expected to edit. */
-  Optional<Settings> plannedSettings() throws IOException {
+  private Optional<Settings> plannedSettings() throws IOException {
     Map<String, Object> plan = plan();
     if (!(plan.get(SETTINGS) instanceof Map<?, ?> planned)) {
       return Optional.empty();

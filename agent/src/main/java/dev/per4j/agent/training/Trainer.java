@@ -72,9 +72,13 @@ public final class Trainer implements AutoCloseable {
     return new Builder(environments);
   }
 
-  /** Returns the settings of the run in a folder, or nothing if it holds none. */
+  /**
+   * Returns the settings of the run in a folder, or nothing if it holds none.
+   *
+   * @throws SettingException if one that cannot change was edited in settings.json
+   */
   public static Optional<Settings> savedSettings(Path folder) throws IOException {
-    return new RunFolder(folder).settings();
+    return new RunFolder(folder).settingsToGoOnWith();
   }
 
   /**
@@ -113,6 +117,12 @@ public final class Trainer implements AutoCloseable {
 
   private Ending train() throws IOException {
     while (true) {
+      if (!learn()) {
+        return Ending.STOPPED;
+      }
+      if (run.reportIsDue()) {
+        report();
+      }
       if (run.examiner.isDue(run.step())) {
         savingOnFailure(() -> examine(this::keepOrStop));
       }
@@ -124,11 +134,17 @@ public final class Trainer implements AutoCloseable {
         return Ending.OUT_OF_STEPS;
       }
       savingOnFailure(this::collect);
-      run.learn();
-      if (run.reportIsDue()) {
-        report();
-      }
     }
+  }
+
+  /** Makes the updates that are due, and returns false if it was stopped before the last. */
+  private boolean learn() throws IOException {
+    run.update();
+    while (run.owesUpdates() && !shouldStop()) {
+      savingOnFailure(this::keep);
+      run.update();
+    }
+    return !run.owesUpdates();
   }
 
   private void collect() throws IOException {
@@ -140,7 +156,7 @@ public final class Trainer implements AutoCloseable {
 
   private Result finish(Ending reached) throws IOException {
     savingOnFailure(this::checkpoint);
-    // What follows is in no checkpoint, so an extended run equals one that was long at once.
+    // Unless it takes long, the close is not saved, so an extended run equals an unbroken one.
     Ending ending = reached == Ending.OUT_OF_STEPS ? conclude() : reached;
     if (run.meter.hasNews(run.step())) {
       report();
@@ -163,7 +179,12 @@ public final class Trainer implements AutoCloseable {
   }
 
   private Ending conclude() throws IOException {
-    boolean changed = run.learnFromRemainder() || run.examiner.lastStep() != run.step();
+    boolean changed = run.oweRemainder() || run.examiner.lastStep() != run.step();
+    if (!learn()) {
+      savingOnFailure(this::checkpoint);
+      return Ending.STOPPED;
+    }
+    run.checkLearned();
     if (changed && run.examiner.isNeeded()) {
       saveModel(); // In case the environment fails.
       examine(this::shouldStop);
@@ -265,7 +286,8 @@ public final class Trainer implements AutoCloseable {
   }
 
   /**
-   * Makes {@link #run} save and return after the present step, as an interrupt does. Thread-safe.
+   * Makes {@link #run} save and return after the present step or update, as an interrupt does.
+   * Thread-safe.
    */
   public void stop() {
     stopRequested = true;
@@ -307,7 +329,8 @@ public final class Trainer implements AutoCloseable {
 
   /** What a trainer is made of. */
   public static final class Builder {
-    private static final int MOST_ACTORS = 1024;
+    /** The limit of {@link #actors}. */
+    public static final int MOST_ACTORS = 1024;
 
     private final Supplier<? extends Environment> environments;
     private final List<RunListener> listeners = new ArrayList<>();

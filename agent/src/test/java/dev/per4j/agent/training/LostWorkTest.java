@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.per4j.agent.Corridor;
 import dev.per4j.agent.Episode;
+import dev.per4j.agent.Networks;
 import dev.per4j.agent.training.Result.Ending;
 import dev.per4j.gym.CartPole;
 import dev.per4j.gym.Step;
@@ -12,19 +13,25 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.optimize.api.BaseTrainingListener;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ways in which a run could lose or spoil what it has. */
 class LostWorkTest {
@@ -82,6 +89,59 @@ class LostWorkTest {
     var trainer = Trainer.builder(Corridor::new).settings(small().build()).listener(listener);
     assertThatThrownBy(() -> Runs.run(trainer.folder(dir))).isSameAs(failure);
     assertThat(Runs.run(Trainer.builder(Corridor::new).folder(dir)).resumedAtStep()).isEqualTo(300);
+  }
+
+  /** The run's one round is its closing one at 150 steps, and a regular one at 200. */
+  @ParameterizedTest
+  @ValueSource(ints = {150, 200})
+  void longRoundOfUpdatesHasCheckpoints(int steps) throws IOException {
+    var settings = small().steps(steps).trainInterval(200).gradientSteps(Integer.MAX_VALUE);
+    var builder = Trainer.builder(Corridor::new).settings(settings.build()).folder(dir);
+    var current = new AtomicReference<Trainer>();
+    builder.listener(
+        new RunListener() {
+          @Override
+          public void onCheckpoint(long step) {
+            if (current.get().agent().updates() > 0) {
+              throw new InternalError("killed");
+            }
+          }
+        });
+    try (Trainer trainer = builder.checkpointInterval(Duration.ZERO).build()) {
+      current.set(trainer);
+      assertThatThrownBy(trainer::run).hasMessage("killed");
+    }
+    try (Trainer resumed = builder.build()) {
+      assertThat(resumed.agent().updates()).isEqualTo(current.get().agent().updates());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {150, 200})
+  void roundThatWasStoppedHalfWayIsFinishedOnce(int steps) throws IOException {
+    Settings settings = small().steps(steps).trainInterval(200).gradientSteps(50).build();
+    var current = new AtomicReference<Trainer>();
+    var network = Networks.dense(4, List.of(8), 2, 1e-2, 1);
+    var builder = Trainer.builder(CartPole::new).settings(settings);
+    Runs.run(builder.network(network.clone()).folder(dir.resolve("whole")));
+    network.setListeners(
+        new BaseTrainingListener() {
+          @Override
+          public void iterationDone(Model model, int iteration, int epoch) {
+            if (current.get().agent().updates() == 20) {
+              current.get().stop();
+            }
+          }
+        });
+    builder.network(network).folder(dir.resolve("broken"));
+    for (int updates : new int[] {20, 50}) {
+      try (Trainer trainer = builder.build()) {
+        current.set(trainer);
+        assertThat(trainer.run().updates()).isEqualTo(updates);
+      }
+    }
+    assertThat(Networks.load(dir.resolve("broken/model.zip")).params())
+        .isEqualTo(Networks.load(dir.resolve("whole/model.zip")).params());
   }
 
   @Test
@@ -176,16 +236,34 @@ class LostWorkTest {
         .hasMessageContainingAll("the run has " + setting, "not " + value);
   }
 
-  @Test
-  void bestModelOfAClosingEvaluationOutlivesAnExtension() throws IOException {
-    var settings = small().steps(300).evaluationInterval(200).evaluationEpisodes(1).keepBest(true);
+  /** With 301 steps, a regular evaluation and the closing one fall on the same step. */
+  @ParameterizedTest
+  @CsvSource({"300, 200", "301, 301"})
+  void bestModelOfAClosingEvaluationOutlivesAnExtension(int steps, int every) throws IOException {
+    var settings = small().steps(steps).evaluationInterval(every).evaluationEpisodes(1);
     Runs.run(Runs.scripted(seed -> {}, 1, 9).settings(settings.build()).folder(dir));
     byte[] best = Files.readAllBytes(dir.resolve("model.zip"));
     Runs.run(Runs.scripted(seed -> {}, 2).settings(settings.steps(400).build()).folder(dir));
     Runs.run(Runs.scripted(seed -> {}, 9).settings(settings.steps(600).build()).folder(dir));
     assertThat(dir.resolve("model.zip")).hasBinaryContent(best);
-    Runs.run(Runs.scripted(seed -> {}, 10).settings(settings.steps(800).build()).folder(dir));
+    Runs.run(Runs.scripted(seed -> {}, 10, 3).settings(settings.steps(800).build()).folder(dir));
     assertThat(Files.readAllBytes(dir.resolve("model.zip"))).isNotEqualTo(best);
+  }
+
+  @Test
+  void scoreFromJustBeforeAKillIsNotCreditedToAnOlderModel() throws IOException {
+    var settings = small().evaluationInterval(200).evaluationEpisodes(1).explorationSteps(100);
+    var longer = settings.annealingSteps(400).steps(400).build();
+    Runs.run(Runs.scripted(seed -> {}, 1).settings(settings.steps(120).build()).folder(dir));
+    Files.delete(dir.resolve("evaluations.csv"));
+    byte[] older = Files.readAllBytes(dir.resolve("model.zip"));
+    // Leaves what a kill does just after an evaluation, during which there was a checkpoint.
+    assertThatThrownBy(() -> Runs.run(Runs.scripted(seed -> {}).settings(longer).folder(dir)));
+    Files.write(dir.resolve("model.zip"), older);
+    Files.writeString(dir.resolve("evaluations.csv"), "200,1,9.0\n", StandardOpenOption.APPEND);
+
+    Runs.run(Runs.scripted(seed -> {}, 9, 1).settings(longer).folder(dir));
+    assertThat(Files.readAllBytes(dir.resolve("model.zip"))).isNotEqualTo(older);
   }
 
   @Test

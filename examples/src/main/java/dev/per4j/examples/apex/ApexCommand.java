@@ -1,5 +1,6 @@
 package dev.per4j.examples.apex;
 
+import dev.per4j.agent.training.Trainer;
 import dev.per4j.cluster.NodeOptions;
 import dev.per4j.examples.train.RunOptions;
 import dev.per4j.examples.train.SettingFlags;
@@ -27,7 +28,6 @@ import picocli.CommandLine.Spec;
     modelTransformer = SettingFlags.class,
     subcommands = {LearnerCommand.class, ShardCommand.class, ActorCommand.class})
 public final class ApexCommand implements Callable<Integer> {
-  private static final int MOST_ACTORS = 1024;
   private static final int MOST_SHARDS = 32;
 
   @Spec private CommandSpec spec;
@@ -74,7 +74,7 @@ public final class ApexCommand implements Callable<Integer> {
   }
 
   static int checkActors(int actors) {
-    return (int) Checks.between("--actors", actors, 1, MOST_ACTORS);
+    return (int) Checks.between("--actors", actors, 1, Trainer.Builder.MOST_ACTORS);
   }
 
   /** Picocli would take the options before a sub-command's name and ignore them. */

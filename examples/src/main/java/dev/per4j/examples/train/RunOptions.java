@@ -4,6 +4,7 @@ import dev.per4j.agent.Policy;
 import dev.per4j.agent.training.RunFolder;
 import dev.per4j.agent.training.Setting;
 import dev.per4j.agent.training.Settings;
+import dev.per4j.agent.training.Trainer;
 import dev.per4j.examples.output.OutputFolder;
 import dev.per4j.gym.origin.Origin;
 import dev.per4j.internal.Checks;
@@ -173,7 +174,7 @@ public final class RunOptions {
   /** Refuses options that contradict a saved run. */
   Plan resumedPlan(RunFolder folder, Map<String, ? extends @Nullable Object> flags)
       throws IOException {
-    Settings saved = folder.settings().orElse(null);
+    Settings saved = Trainer.savedSettings(folder.path()).orElse(null);
     if (saved == null) {
       throw new IllegalArgumentException(
           folder.path() + " holds no run to go on with; start one without --resume");

@@ -218,6 +218,16 @@ class TrainCommandTest {
   }
 
   @Test
+  void editedSettingIsRefusedThoughTheRunHadFinished() throws IOException {
+    Call.of("train --steps 1 --score-episodes 1 --out", scratch);
+    Path file = scratch.resolve("settings.json");
+    Files.writeString(file, Files.readString(file).replace("\"gamma\" : 0.99", "\"gamma\" : 0.5"));
+    Call call = Call.of("train --resume --out", scratch);
+    assertThat(call.status()).isEqualTo(2);
+    assertThat(call.err()).contains("the run has --gamma 0.99, not 0.5");
+  }
+
+  @Test
   void compareGoesOnOnlyWithAComparison() {
     for (Path folder : List.of(run, scratch, scratch.resolve("missing"))) {
       Call call = Call.of("compare --resume --out", folder);
