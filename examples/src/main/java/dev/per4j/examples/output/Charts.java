@@ -111,7 +111,10 @@ public final class Charts {
             }
           });
       return true;
-    } catch (IOException | RuntimeException | LinkageError | InternalError e) {
+    } catch (IOException e) {
+      warnings.println("Could not draw a picture: " + WorkFailure.describe(e));
+      return false;
+    } catch (RuntimeException | LinkageError | InternalError e) {
       warnings.println("Could not draw " + file + " (are fonts installed?): " + e);
       return false;
     }

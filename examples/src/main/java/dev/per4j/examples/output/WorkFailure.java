@@ -1,5 +1,6 @@
 package dev.per4j.examples.output;
 
+import dev.per4j.gym.http.GymException;
 import java.nio.file.FileSystemException;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -14,6 +15,11 @@ public final class WorkFailure extends RuntimeException {
   /** Says more than the cause. */
   public WorkFailure(String message, Throwable cause) {
     super(message, cause);
+  }
+
+  /** Returns whether a Gym server or a user's class is what failed. */
+  public static boolean isTheTasks(Throwable failure) {
+    return failure instanceof GymException || !placeInUsersCode(failure).isEmpty();
   }
 
   /** A class from --class-path has a loader of its own, without a name or a module. */

@@ -15,7 +15,6 @@ import dev.per4j.examples.run.RunPlot;
 import dev.per4j.examples.run.Score;
 import dev.per4j.gym.Environment;
 import dev.per4j.gym.Environments;
-import dev.per4j.gym.http.GymException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -138,11 +137,14 @@ public final class TrainingRun {
       announce(trainer);
       try {
         return train(trainer, display);
-      } catch (GymException e) {
+      } catch (OutOfMemoryError e) {
+        throw e;
+      } catch (Throwable e) {
+        // The trainer saves when the task fails, and passes on any trouble with that as suppressed.
+        boolean saved = WorkFailure.isTheTasks(e) && e.getSuppressed().length == 0;
+        String cause = WorkFailure.describe(e);
         throw new WorkFailure(
-            WorkFailure.describe(e).replaceFirst("(?<![.?])$", ".") + " " + howToGoOn(), e);
-      } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
-        throw new WorkFailure(e);
+            saved ? cause.replaceFirst("(?<![.?])$", ".") + " " + howToGoOn() : cause, e);
       }
     } finally {
       if (folderIsOurs) {

@@ -101,7 +101,7 @@ class RunPlotTest {
     Files.createDirectory(dir.resolve("learning-curve.png"));
     var warnings = new StringWriter();
     RunPlot.drawLearningCurve(new RunFolder(dir), "blocked", new PrintWriter(warnings));
-    assertThat(warnings.toString()).startsWith("Could not draw");
+    assertThat(warnings.toString()).startsWith("Could not draw").doesNotContain("fonts");
   }
 
   @Test

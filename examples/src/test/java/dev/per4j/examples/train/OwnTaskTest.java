@@ -30,11 +30,14 @@ class OwnTaskTest {
       public class Guess implements Environment {
         final float prize;
         final int size;
+        final int lastStep;
         int shown;
+        int steps;
 
         public Guess(Map<String, String> options) {
           prize = Float.parseFloat(options.getOrDefault("prize", "1"));
           size = Integer.parseInt(options.getOrDefault("size", "1"));
+          lastStep = Integer.parseInt(options.getOrDefault("last", "-1"));
         }
 
         public Space observationSpace() { return Space.box(1); }
@@ -48,6 +51,7 @@ class OwnTaskTest {
         }
 
         public Step step(int action) {
+          if (++steps == lastStep) throw new Error("not written yet");
           return new Step(new float[1], action == shown ? prize : 0, true, false);
         }
 
@@ -118,6 +122,15 @@ class OwnTaskTest {
   void failureDuringTheCheckNamesItsPlaceInTheClass() {
     Call call = own("train --env my.Guess --env-option size=0 --out", scratch.resolve("out"));
     assertThat(call.err()).contains("my.Guess.reset(Guess.java:").hasLineCount(1);
+  }
+
+  @Test
+  void failureInMidRunSaysHowToGoOn() {
+    Call call = own("train --env my.Guess --env-option last=900 --steps 999 --out", scratch);
+    assertThat(call.status()).isEqualTo(1);
+    assertThat(call.err())
+        .contains("not written yet (Error at my.Guess.step", "The run is saved", "--class-path")
+        .hasLineCount(1);
   }
 
   @Test
