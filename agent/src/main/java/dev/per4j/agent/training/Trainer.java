@@ -2,11 +2,8 @@ package dev.per4j.agent.training;
 
 import dev.per4j.agent.DivergenceException;
 import dev.per4j.agent.Dqn;
-import dev.per4j.agent.Episode;
-import dev.per4j.agent.Exam;
 import dev.per4j.agent.Policy;
 import dev.per4j.agent.apex.ActorTeam;
-import dev.per4j.agent.training.Result.Ending;
 import dev.per4j.gym.Environment;
 import dev.per4j.internal.Checks;
 import dev.per4j.replay.ReplayBuffer;
@@ -19,19 +16,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.function.IORunnable;
-import org.apache.commons.io.function.Uncheck;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.deeplearning4j.nn.api.Model;
 import org.jspecify.annotations.Nullable;
 
@@ -42,27 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Trainer implements AutoCloseable {
   private final Resources resources;
-  private final List<RunListener> listeners;
-  private final Run run;
-  private final @Nullable OpenFolder folder;
-  private final long resumedAtStep;
-  private volatile boolean stopRequested;
-  private boolean interrupted;
+  private final Loop loop;
   private boolean begun;
   private volatile boolean closed;
-  private @Nullable Throwable listenerFailure;
 
-  private Trainer(Builder builder, Resources resources) throws IOException {
+  private Trainer(Loop loop, Resources resources) {
+    this.loop = loop;
     this.resources = resources;
-    this.listeners = List.copyOf(builder.listeners);
-    Parts parts = builder.parts(resources, this::shouldStop);
-    folder =
-        builder.folder == null
-            ? null
-            : new OpenFolder(builder.folder, builder.interval, builder.settings, parts);
-    run = folder != null ? folder.run : new Run(builder.settings, parts, null);
-    resumedAtStep = run.step();
-    run.memory.release(); // Another thread may run what this one built.
   }
 
   /**
@@ -95,194 +73,7 @@ public final class Trainer implements AutoCloseable {
       throw new IllegalStateException("a trainer runs once; build another to go on");
     }
     begun = true;
-    run.meter.startClock();
-    try {
-      return finish(train());
-    } catch (Throwable failure) {
-      if (folder != null) {
-        IOUtils.closeQuietly(folder::noteFailure, failure::addSuppressed);
-      }
-      if (failure instanceof DivergenceException diverged) {
-        throw new DivergenceException(run.step(), diverged);
-      }
-      throw failure;
-    } finally {
-      run.experience.halt();
-      run.memory.release();
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
-  }
-
-  private Ending train() throws IOException {
-    while (true) {
-      if (!learn()) {
-        return Ending.STOPPED;
-      }
-      if (run.reportIsDue()) {
-        report();
-      }
-      if (run.examiner.isDue(run.step())) {
-        savingOnFailure(() -> examine(this::keepOrStop));
-      }
-      if (run.examiner.isSolved()) {
-        return Ending.SOLVED;
-      } else if (shouldStop()) {
-        return Ending.STOPPED;
-      } else if (run.step() >= run.settings.steps()) {
-        return Ending.OUT_OF_STEPS;
-      }
-      savingOnFailure(this::collect);
-    }
-  }
-
-  /** Makes the updates that are due, and returns false if it was stopped before the last. */
-  private boolean learn() throws IOException {
-    run.update();
-    while (run.owesUpdates() && !shouldStop()) {
-      savingOnFailure(this::keep);
-      run.update();
-    }
-    return !run.owesUpdates();
-  }
-
-  private void collect() throws IOException {
-    keep();
-    for (Episode episode : run.collect()) {
-      tell(listener -> listener.onEpisode(run.step(), episode));
-    }
-  }
-
-  private Result finish(Ending reached) throws IOException {
-    savingOnFailure(this::checkpoint);
-    // Unless it takes long, the close is not saved, so an extended run equals an unbroken one.
-    Ending ending = reached == Ending.OUT_OF_STEPS ? conclude() : reached;
-    if (run.meter.hasNews(run.step())) {
-      report();
-    }
-    double seconds = run.meter.seconds();
-    Policy policy = saveModel();
-    if (listenerFailure != null) {
-      throw ExceptionUtils.asRuntimeException(listenerFailure);
-    }
-    long episodes = run.meter.episodes();
-    return new Result(
-        ending,
-        policy,
-        run.step(),
-        agent().updates(),
-        episodes,
-        seconds,
-        resumedAtStep,
-        run.meter.evaluationSeconds());
-  }
-
-  private Ending conclude() throws IOException {
-    boolean changed = run.oweRemainder() || run.examiner.lastStep() != run.step();
-    if (!learn()) {
-      savingOnFailure(this::checkpoint);
-      return Ending.STOPPED;
-    }
-    run.checkLearned();
-    if (changed && run.examiner.isNeeded()) {
-      saveModel(); // In case the environment fails.
-      examine(this::shouldStop);
-    }
-    if (run.examiner.isSolved()) {
-      checkpoint(); // A solved run is never extended.
-      return Ending.SOLVED;
-    }
-    return shouldStop() ? Ending.STOPPED : Ending.OUT_OF_STEPS;
-  }
-
-  private void examine(BooleanSupplier stop) {
-    double start = run.meter.seconds();
-    Exam.Watcher watcher =
-        (finished, episodes, steps) -> {
-          tell(listener -> listener.onEvaluating(finished, episodes, steps));
-          return !stop.getAsBoolean();
-        };
-    Optional<Evaluation> result = run.examiner.examine(run.step(), watcher);
-    run.meter.addEvaluation(run.meter.seconds() - start);
-    result.ifPresent(evaluation -> tell(listener -> listener.onEvaluation(evaluation)));
-  }
-
-  private void report() {
-    Progress progress = run.report();
-    tell(listener -> listener.onProgress(progress));
-  }
-
-  /**
-   * A listener's failure waits for the end of the step, where the run is whole and can be saved.
-   */
-  private void tell(Consumer<RunListener> news) {
-    if (folder != null) {
-      folder.recorders.forEach(news);
-    }
-    for (RunListener listener : listeners) {
-      try {
-        news.accept(listener);
-      } catch (Throwable e) {
-        if (!leavesRunWhole(e)) {
-          throw e;
-        }
-        listenerFailure = Objects.requireNonNullElse(listenerFailure, e);
-      }
-    }
-  }
-
-  /** Catches checked exceptions too, which other JVM languages throw undeclared. */
-  private void savingOnFailure(IORunnable usingEnvironment) throws IOException {
-    try {
-      usingEnvironment.run();
-    } catch (Throwable failure) {
-      if (leavesRunWhole(failure)) {
-        try {
-          run.experience.halt();
-          checkpoint();
-          saveModel();
-        } catch (IOException | RuntimeException alsoFailed) {
-          failure.addSuppressed(alsoFailed);
-        }
-      }
-      throw failure;
-    }
-  }
-
-  /** After any other failure, the last checkpoint is worth more than a new one. */
-  private static boolean leavesRunWhole(Throwable failure) {
-    return failure instanceof StackOverflowError
-        || !(failure instanceof VirtualMachineError
-            || failure instanceof DivergenceException
-            || failure instanceof CsvFile.Failure);
-  }
-
-  private void keep() throws IOException {
-    if (folder != null && folder.checkpoints.isDue()) {
-      checkpoint();
-    }
-  }
-
-  /** An evaluation changes nothing until its end, so a long one need not hold up a checkpoint. */
-  private boolean keepOrStop() {
-    Uncheck.run(this::keep);
-    return shouldStop();
-  }
-
-  private void checkpoint() throws IOException {
-    if (folder != null && folder.checkpoint()) {
-      tell(listener -> listener.onCheckpoint(run.step()));
-    }
-  }
-
-  private Policy saveModel() throws IOException {
-    return folder != null ? folder.saveModel() : policy();
-  }
-
-  private boolean shouldStop() {
-    interrupted |= Thread.interrupted(); // Cleared for now, as it would break off the saving.
-    return isStopping() || listenerFailure != null || interrupted;
+    return loop.runToItsEnd();
   }
 
   /**
@@ -290,34 +81,34 @@ public final class Trainer implements AutoCloseable {
    * Thread-safe.
    */
   public void stop() {
-    stopRequested = true;
+    loop.stop();
   }
 
   /**
    * Returns whether the run was told to stop or the JVM is ending, which waits for {@link #close}.
    */
   public boolean isStopping() {
-    return stopRequested || (folder != null && folder.checkpoints.isEnding());
+    return loop.isStopping();
   }
 
   /** Returns the agent that is trained. */
   public Dqn agent() {
-    return run.agent;
+    return loop.run.agent;
   }
 
   /** Returns the model that the run would keep if it ended now. */
   public Policy policy() {
-    return folder != null ? Uncheck.get(folder::policy) : run.examiner.policy();
+    return loop.policy();
   }
 
   /** Returns the run's settings, in which none is left open. */
   public Settings settings() {
-    return run.settings;
+    return loop.run.settings;
   }
 
   /** Returns the environment steps so far, which for a resumed run are not 0 at the start. */
   public long steps() {
-    return run.step();
+    return loop.run.step();
   }
 
   /** Closes the environments and frees the folder. A JVM that is ending waits for this. */
@@ -466,7 +257,8 @@ public final class Trainer implements AutoCloseable {
     public Trainer build() throws IOException {
       var resources = new Resources();
       try {
-        return new Trainer(this, resources);
+        var loop = new Loop(settings, stop -> parts(resources, stop), folder, interval, listeners);
+        return new Trainer(loop, resources);
       } catch (Throwable e) {
         IOUtils.closeQuietly(resources, e::addSuppressed);
         throw e;

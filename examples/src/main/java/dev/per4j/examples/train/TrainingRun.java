@@ -232,7 +232,10 @@ public final class TrainingRun {
         .given()
         .forEach(
             (name, value) -> {
-              if (!plan.settings().isSet(Setting.named(name))) {
+              Setting setting = Setting.named(name);
+              boolean modelDecides =
+                  setting == Setting.DUELING && plan.files().containsKey(Plan.FROM);
+              if (!plan.settings().isSet(setting) && !modelDecides) {
                 chosen.add(name + " " + value);
               }
             });
