@@ -14,6 +14,7 @@ import dev.per4j.replay.Batch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -148,6 +149,23 @@ class AnyNetworkTest {
     agent.save(dir.resolve("model.zip"));
     assertThat(Policy.load(dir.resolve("model.zip")).actionValues(observations))
         .containsExactly(agent.actionValues(observations), within(1e-5f));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,false", "false,true", "true,false", "true,true"})
+  void frozenLayerStaysAsItIsOnTheChosenEngine(boolean graph, boolean withBackprop) {
+    Supplier<Model> networks =
+        () -> {
+          var layer = relu(5, 8).build();
+          var frozen = withBackprop ? new FrozenLayerWithBackprop(layer) : new FrozenLayer(layer);
+          var network = stack(adam(), frozen, linear(8, 3).build());
+          return graph ? network.toComputationGraph() : network;
+        };
+    Dqn agent = Dl4jTwin.learnAlike(networks, List.of(5), 8, 4, false);
+    assertThat(Arrays.copyOf(agent.parameters(), 6 * 8))
+        .containsExactly(
+            Arrays.copyOf(networks.get().params().toFloatVector(), 6 * 8), within(1e-12f));
+    assertThat(agent.engine()).startsWith("dl4j, because layer 0 is a FrozenLayer");
   }
 
   @Test

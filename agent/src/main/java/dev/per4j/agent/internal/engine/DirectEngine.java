@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
 import org.nd4j.linalg.factory.Nd4j;
@@ -58,6 +59,10 @@ final class DirectEngine implements Engine {
       AllowList.checkTraining(network.configuration());
       for (int i = 0; i < network.layers().size(); i++) {
         part = "layer " + i + " ";
+        // A frozen layer shows the configuration of the one that it wraps.
+        if (network.layers().get(i) instanceof BaseWrapperLayer wrapper) {
+          throw new Unsupported("is a " + wrapper.getClass().getSimpleName());
+        }
         AllowList.checkTraining(network.layers().get(i).conf());
         AllowList.checkTraining(network.layers().get(i).conf().getLayer());
       }
