@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.conf.layers.DenseLayer;
@@ -58,7 +59,14 @@ record ModelFile(Network network, @Nullable Head head) {
     }
   }
 
-  static <T> T read(InputStream in, String name, boolean withUpdater, Function<ModelFile, T> use)
+  static <T> T read(InputStream in, boolean withUpdater, Function<ModelFile, T> use)
+      throws IOException {
+    Objects.requireNonNull(in, "the stream is null; is the resource's name right?");
+    return read(in, "the model", withUpdater, use);
+  }
+
+  private static <T> T read(
+      InputStream in, String name, boolean withUpdater, Function<ModelFile, T> use)
       throws IOException {
     try {
       NetworkFile saved = NetworkFile.read(in, withUpdater, VERSION);

@@ -5,6 +5,7 @@ import dev.per4j.agent.internal.network.Network;
 import dev.per4j.agent.internal.network.Trainability;
 import dev.per4j.internal.Checks;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -191,7 +192,15 @@ public final class Networks {
    * @throws IOException if the file is damaged, or names a class that is no part of a network
    */
   public static Model load(Path file) throws IOException {
-    ModelFile saved = ModelFile.read(file, true, model -> model);
+    return ModelFile.read(file, true, Networks::rememberHead);
+  }
+
+  /** As {@link #load(Path)}, from a stream such as a resource. The caller closes the stream. */
+  public static Model load(InputStream in) throws IOException {
+    return ModelFile.read(in, true, Networks::rememberHead);
+  }
+
+  private static Model rememberHead(ModelFile saved) {
     if (saved.head() != null) {
       SAVED_HEADS.put(saved.network().model(), saved.head());
     }

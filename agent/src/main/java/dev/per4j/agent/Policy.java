@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.DoubleSummaryStatistics;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
@@ -39,8 +38,7 @@ public final class Policy {
 
   /** Loads a saved model from a stream, such as a resource. The caller closes the stream. */
   public static Policy load(InputStream in) throws IOException {
-    Objects.requireNonNull(in, "the stream is null; is the resource's name right?");
-    return new Policy(ModelFile.read(in, "the model", false, ModelFile::function));
+    return new Policy(ModelFile.read(in, false, ModelFile::function));
   }
 
   /**

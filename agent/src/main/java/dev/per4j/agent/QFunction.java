@@ -145,8 +145,12 @@ final class QFunction {
 
   /** Returns the action values of the loaded rows, in an array that the next call overwrites. */
   float[] evaluate(int rows) {
-    reserveResults(rows);
-    engine.forward(inputs, rows, outputs);
+    try {
+      reserveResults(rows);
+      engine.forward(inputs, rows, outputs);
+    } catch (OutOfMemoryError e) {
+      throw tooLarge(rows, e);
+    }
     head.apply(outputs, values, rows);
     return values;
   }
@@ -156,6 +160,14 @@ final class QFunction {
       outputs = new float[rows * head.outputs()];
       values = new float[rows * actions];
     }
+  }
+
+  /** The limits on direct and native memory follow the heap's. */
+  private static IllegalArgumentException tooLarge(int rows, OutOfMemoryError cause) {
+    return new IllegalArgumentException(
+        "a batch of %s does not fit in memory; use a smaller one, or start Java with an -Xmx above %sm"
+            .formatted(rows, Runtime.getRuntime().maxMemory() >> 20),
+        cause);
   }
 
   /** Returns a new array with the action values of a user's observations, in the task's units. */
@@ -172,7 +184,8 @@ final class QFunction {
   private float[] valuesOf(int length, IntBinaryOperator loadRange) {
     long size = (long) (length / inputSize) * actions;
     Checks.between("the number of action values", size, 0, MAX_PASS);
-    float[] all = new float[(int) size];
+    float[] all =
+        Heap.allocate("the result", (double) Float.BYTES * size, () -> new float[(int) size]);
     long slice = Math.max(1, SLICE / engine.rowSize()) * inputSize;
     int from = 0;
     do {
@@ -193,9 +206,13 @@ final class QFunction {
    * @param loss is {@linkplain #throughHead wrapped}
    */
   double gradient(int rows, Consumer<float[]> loss, LongSupplier seed) {
-    reserveResults(rows);
     trainedRows = rows;
-    return engine.gradient(inputs, rows, outputs, loss, seed);
+    try {
+      reserveResults(rows);
+      return engine.gradient(inputs, rows, outputs, loss, seed);
+    } catch (OutOfMemoryError e) {
+      throw tooLarge(rows, e);
+    }
   }
 
   /** Turns a loss that sees action values into one that sees the network's outputs. */

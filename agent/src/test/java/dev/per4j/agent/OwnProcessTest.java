@@ -46,6 +46,20 @@ class OwnProcessTest {
     private Program() {}
   }
 
+  /** Evaluates ever more rows on DL4J's layers, and then learns from too many. */
+  public static final class ManyRows {
+    public static void main(String[] args) {
+      var builder = Dqn.builder(Networks.dense(2, List.of(4096), 2, 1e-3, 1), Task.of(2, 2));
+      Policy policy = builder.generalEngine(true).build().policy();
+      for (int rows = 950; rows < 1_000; rows++) {
+        policy.actionValues(new float[2 * rows]);
+      }
+      builder.generalEngine(false).build().learn(Fixtures.randomBatch(2, 2, 3_500));
+    }
+
+    private ManyRows() {}
+  }
+
   private static String java(String... arguments) throws Exception {
     var command = new ArrayList<>(List.of(arguments));
     command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -66,6 +80,12 @@ class OwnProcessTest {
   void networkTooLargeForTheHeapIsRefusedWithTheRemedy() throws Exception {
     assertThat(java("-Xmx1g", "-cp", CLASS_PATH, Program.class.getName(), "16000"))
         .contains("training a network of 256096002 parameters needs", "start Java with -Xmx");
+  }
+
+  @Test
+  void passesLeaveNoMemoryBehindAndOneThatIsTooLargeNamesTheRemedy() throws Exception {
+    assertThat(java("-Xmx160m", "-cp", CLASS_PATH, ManyRows.class.getName()))
+        .contains("a batch of 3500 does not fit in memory", "-Xmx");
   }
 
   @Test

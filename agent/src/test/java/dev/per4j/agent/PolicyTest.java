@@ -3,6 +3,7 @@ package dev.per4j.agent;
 import static dev.per4j.agent.Fixtures.gaussian;
 import static dev.per4j.agent.Fixtures.randomBatch;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.per4j.gym.Space;
@@ -48,6 +49,9 @@ class PolicyTest {
     try (var jar = FileSystems.newFileSystem(dir.resolve("app.jar"), Map.of("create", "true"))) {
       Path inside = Files.copy(dir.resolve("model.zip"), jar.getPath("model.zip"));
       try (var in = Files.newInputStream(inside)) {
+        assertThat(Networks.load(in).params()).isEqualTo(Networks.load(inside).params());
+      }
+      try (var in = Files.newInputStream(inside)) {
         for (Policy policy : List.of(Policy.load(inside), Policy.load(in))) {
           assertThat(policy.actionValues(OBSERVATIONS)).isEqualTo(agent.actionValues(OBSERVATIONS));
         }
@@ -66,6 +70,18 @@ class PolicyTest {
       assertThat(Arrays.copyOfRange(values, 2 * row, 2 * row + 2))
           .containsExactly(policy.actionValues(new float[] {observations[row]}), within(1e-4f));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void convolutionsCountInFullAgainstTheLargestBatch(boolean general) {
+    Task task = Task.of(Space.box(1, 16, 16), 2);
+    var layers = List.of(new Convolution(1024, 1, 1));
+    var network = Networks.convolutional(task, layers, List.of(), 2, 1e-3, 1);
+    Dqn agent = Dqn.builder(network, task).generalEngine(general).build();
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> agent.learn(randomBatch(256, 2, 1024)))
+        .withMessageStartingWith("the batch size for this network must be");
   }
 
   @Test

@@ -10,7 +10,6 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.deeplearning4j.nn.conf.layers.FeedForwardLayer;
 import org.deeplearning4j.nn.gradient.DefaultGradient;
 import org.deeplearning4j.nn.gradient.Gradient;
 import org.jspecify.annotations.Nullable;
@@ -38,17 +37,14 @@ final class GeneralEngine implements Engine {
   private @Nullable DirectUpdater direct;
   private @Nullable Object checkedUpdater;
 
-  private GeneralEngine(Network network, long[] shape, boolean turned, int outputs, String reason) {
+  private GeneralEngine(
+      Network network, long[] shape, boolean turned, int outputs, long rowSize, String reason) {
     this.turned = turned;
     this.reason = reason;
     this.network = network;
     this.shape = shape;
     this.outputs = outputs;
-    long size = LongStream.of(inputShape()).reduce(1, Math::multiplyExact);
-    for (var layer : network.layers()) { // For a convolution this is only a lower bound.
-      size += layer.conf().getLayer() instanceof FeedForwardLayer conf ? conf.getNOut() : 0;
-    }
-    this.rowSize = size;
+    this.rowSize = rowSize;
   }
 
   /**
@@ -64,32 +60,32 @@ final class GeneralEngine implements Engine {
       boolean turned = observation.frames() && form.size() == 3 && !form.equals(input);
       long[] shape = LongStream.concat(LongStream.of(2), form.stream().mapToLong(n -> n)).toArray();
       long[] output;
-      try {
-        output = new GeneralEngine(network, shape, turned, 0, reason).probe();
+      long values = 0;
+      var memory = new PassMemory();
+      try (MemoryWorkspace scope = memory.open()) {
+        INDArray zeros = Nd4j.zeros(network.parameters().dataType(), shape);
+        output = network.forward(zeros, false, memory).shape();
+        for (var layer : network.layers()) {
+          values += layer.input() == null ? 0 : layer.input().length();
+        }
       } catch (RuntimeException e) {
         first = first == null ? e : first;
         continue;
+      } finally {
+        network.clear();
       }
       if (output.length != 2 || output[0] != shape[0]) {
         throw new IllegalArgumentException(
             "network must give one row of values for each observation, but gives %s for %s"
                 .formatted(Arrays.toString(output), Arrays.toString(shape)));
       }
-      return new GeneralEngine(network, shape, turned, (int) output[1], reason);
+      long rowSize = Math.max(observation.size(), values / shape[0]) + output[1];
+      return new GeneralEngine(network, shape, turned, (int) output[1], rowSize, reason);
     }
     throw new IllegalArgumentException(
         "network does not take observations of shape %s: %s"
             .formatted(input, first == null ? "" : first.getMessage()),
         first);
-  }
-
-  private long[] probe() {
-    try (MemoryWorkspace scope = memory.open()) {
-      INDArray zeros = Nd4j.zeros(network.parameters().dataType(), shape);
-      return network.forward(zeros, false, memory).shape();
-    } finally {
-      network.clear();
-    }
   }
 
   @Override
@@ -119,7 +115,7 @@ final class GeneralEngine implements Engine {
 
   @Override
   public Engine on(Network twin, boolean sameThread) {
-    return new GeneralEngine(twin, shape, turned, outputs, reason);
+    return new GeneralEngine(twin, shape, turned, outputs, rowSize, reason);
   }
 
   @Override

@@ -38,6 +38,7 @@ public final class PassMemory extends LayerWorkspaceMgr {
           .build();
 
   private static final int MAX_KINDS = 200;
+  private static final long SPARE_VALUES = 1 << 22;
   private static final boolean ON_CPU = Nd4j.getEnvironment().isCPU();
 
   private record Kind(DataType type, long rows, long columns, char order) {}
@@ -48,6 +49,9 @@ public final class PassMemory extends LayerWorkspaceMgr {
   }
 
   private final Map<Kind, Pool> matrices = new HashMap<>();
+  private long heldValues;
+  private long valuesOfPass;
+  private long valuesOfLargestPass;
 
   /** Makes the memory of one engine. */
   public PassMemory() {
@@ -68,8 +72,12 @@ public final class PassMemory extends LayerWorkspaceMgr {
 
   /** Starts a pass. Its arrays are gone when the result is closed. */
   public MemoryWorkspace open() {
-    if (matrices.size() > MAX_KINDS) {
+    valuesOfLargestPass = Math.max(valuesOfLargestPass, valuesOfPass);
+    valuesOfPass = 0;
+    // Each new number of rows brings matrices of its own.
+    if (matrices.size() > MAX_KINDS || heldValues > SPARE_VALUES + 2 * valuesOfLargestPass) {
       matrices.clear();
+      heldValues = 0;
     }
     matrices.values().forEach(pool -> pool.taken = 0);
     return Nd4j.getWorkspaceManager().getAndActivateWorkspace(GROWING, NAME);
@@ -82,7 +90,9 @@ public final class PassMemory extends LayerWorkspaceMgr {
       try (MemoryWorkspace outside = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
         pool.arrays.add(Nd4j.create(type, new long[] {rows, columns}, order));
       }
+      heldValues += rows * columns;
     }
+    valuesOfPass += rows * columns;
     return pool.arrays.get(pool.taken++);
   }
 
