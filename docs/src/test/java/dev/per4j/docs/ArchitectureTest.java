@@ -51,10 +51,10 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "dev.per4j.replay.internal.priority.., dev.per4j.replay..",
-    "dev.per4j.replay.internal.storage.., dev.per4j.replay..",
+    "dev.per4j.replay.internal.storage.., dev.per4j.replay.. dev.per4j.datasets",
     "dev.per4j.replay.internal.format.., dev.per4j.replay..",
     "dev.per4j.replay.internal.handoff.., dev.per4j.replay..",
-    "dev.per4j.replay.internal.., dev.per4j.replay.. dev.per4j.cluster..",
+    "dev.per4j.replay.internal.., dev.per4j.replay.. dev.per4j.datasets dev.per4j.cluster..",
     "dev.per4j.agent.internal.., dev.per4j.agent..",
     "dev.per4j.agent.training.., dev.per4j.agent.training.. dev.per4j.examples..",
     "org.apache.pekko.., dev.per4j.cluster..",

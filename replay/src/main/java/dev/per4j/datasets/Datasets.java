@@ -5,6 +5,8 @@ import dev.per4j.io.AtomicFile;
 import dev.per4j.replay.EpisodeWriter;
 import dev.per4j.replay.ReplayBuffer;
 import dev.per4j.replay.Schema;
+import dev.per4j.replay.internal.Parts;
+import dev.per4j.replay.internal.storage.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -65,13 +67,13 @@ public final class Datasets {
    * last step of an episode that did not terminate leads nowhere, and is left out.
    *
    * @throws IOException naming the place and the cause, if the file does not fit the buffer's
-   *     fields or is damaged; the buffer then holds what it held before, though one that was empty
-   *     may count some steps as added in its statistics
+   *     fields or is damaged; the buffer is then as it was
    */
   public static Counts read(Path file, ReplayBuffer buffer) throws IOException {
-    boolean empty = buffer.size() == 0;
-    // An empty buffer can be emptied again, so only one with rows needs a trial first.
-    if (!empty) {
+    Store store = Parts.of(buffer).store;
+    boolean unused = buffer.size() == 0 && store.added == 0;
+    // A new buffer can be made new again, so only a used one needs a trial first.
+    if (!unused) {
       scan(file, buffer.schema(), buffer, null);
     }
     EpisodeWriter writer = buffer.newWriter();
@@ -79,8 +81,8 @@ public final class Datasets {
       return scan(file, buffer.schema(), buffer, writer);
     } catch (IOException | RuntimeException e) {
       writer.endEpisode();
-      if (empty) {
-        buffer.clear();
+      if (unused) {
+        store.rewind();
       }
       throw e;
     }

@@ -4,6 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +35,7 @@ final class NpzInput implements Input {
   static NpzInput open(Path file, Table table) throws IOException {
     NpzInput input;
     try {
-      input = new NpzInput(new ZipFile(file.toFile()), table);
+      input = new NpzInput(openZip(file), table);
     } catch (ZipException | EOFException e) {
       throw noArchive(e);
     }
@@ -41,6 +44,23 @@ final class NpzInput implements Input {
       return input;
     } catch (IOException | RuntimeException e) {
       input.close();
+      throw e;
+    }
+  }
+
+  /** {@link ZipFile} opens only real files, so one from inside a jar is copied out. */
+  private static ZipFile openZip(Path file) throws IOException {
+    if (file.getFileSystem().equals(FileSystems.getDefault())) {
+      return new ZipFile(file.toFile());
+    }
+    Path copy = Files.createTempFile("per4j", ".npz");
+    try {
+      try (OutputStream out = Files.newOutputStream(copy)) {
+        Files.copy(file, out);
+      }
+      return new ZipFile(copy.toFile(), ZipFile.OPEN_READ | ZipFile.OPEN_DELETE);
+    } catch (IOException e) {
+      Files.deleteIfExists(copy);
       throw e;
     }
   }

@@ -13,10 +13,12 @@ import dev.per4j.replay.Row;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -115,7 +117,25 @@ class DatasetsTest {
       assertThatIOException()
           .isThrownBy(() -> Datasets.read(file, spared))
           .withMessageContaining("line 5002 has 3 cells");
-      assertThat(Samples.steps(spared)).isEqualTo(Samples.steps(Samples.filled(held)));
+      assertThat(checkpoint(spared)).isEqualTo(checkpoint(Samples.filled(held)));
+    }
+  }
+
+  private static byte[] checkpoint(ReplayBuffer buffer) throws IOException {
+    var bytes = new ByteArrayOutputStream();
+    buffer.writeTo(bytes);
+    return bytes.toByteArray();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"steps.npz", "steps.csv"})
+  void aFileMayLieInsideAJar(String name) throws IOException {
+    try (var jar = FileSystems.newFileSystem(dir.resolve("app.jar"), Map.of("create", "true"))) {
+      Datasets.write(Samples.filled(10), jar.getPath(name));
+      Datasets.write(Samples.filled(50), jar.getPath(name));
+      ReplayBuffer buffer = Samples.filled(0);
+      Datasets.read(jar.getPath(name), buffer);
+      assertThat(Samples.steps(buffer)).isEqualTo(Samples.steps(Samples.filled(50)));
     }
   }
 

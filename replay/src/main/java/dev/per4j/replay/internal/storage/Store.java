@@ -136,6 +136,14 @@ public final class Store {
     size = 0;
   }
 
+  /** Goes back to before the first step. No key may have been issued, and no episode be open. */
+  public void rewind() {
+    clear();
+    ring.setKeys(ring.firstKey, ring.firstKey);
+    added = 0;
+    evicted = 0;
+  }
+
   private int takeSlot(long previousKey) {
     int slot = ring.nextSlot();
     boolean overwrites = ring.isFull();
