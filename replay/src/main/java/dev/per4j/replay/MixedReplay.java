@@ -171,7 +171,13 @@ public final class MixedReplay implements ReplaySource {
    * unless this lease lies within another of the mix or of a buffer.
    */
   public Lease lease() {
-    claimSources();
+    List<Owner> before = owned().toList();
+    try {
+      claimSources();
+    } catch (IllegalStateException e) {
+      owned().filter(owner -> !before.contains(owner)).forEach(Owner::release);
+      throw e;
+    }
     if (hold != null && hold.thread == Thread.currentThread()) {
       return () -> {};
     }

@@ -240,6 +240,21 @@ class MixedReplayTest {
   }
 
   @Test
+  void refusedLeaseClaimsNoBuffer() throws Exception {
+    ReplayBuffer free = Fixtures.linear(4).build();
+    ReplayBuffer busy = Fixtures.linear(4).build();
+    MixedReplay both = MixedReplay.builder().add(free, 1).add(busy, 1).build();
+    ExecutorService other = Executors.newSingleThreadExecutor();
+    try {
+      other.submit(busy::size).get();
+      assertThatThrownBy(both::lease).hasMessageContaining("belongs to thread");
+      assertThat(other.submit(free::size).get()).isZero();
+    } finally {
+      other.shutdown();
+    }
+  }
+
+  @Test
   void samplingUpdatingAndChangingCountsAllocateNothing() {
     Batch batch = mix.newBatch(16);
     float[] errors = new float[16];
