@@ -37,9 +37,12 @@ class Legacy(gymnasium.Env):
     action_space = spaces.Discrete(3)
     observation_space = spaces.Box(0, 2**16, (2,))
 
+    def __init__(self, needs_seed=False):
+        self.needs_seed = needs_seed
+
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        np.random.RandomState(seed)
+        np.random.RandomState(seed % 2**32 if self.needs_seed else seed)
         return np.array(divmod(seed or 0, 2**16), np.float32), {}
 
     def step(self, action):

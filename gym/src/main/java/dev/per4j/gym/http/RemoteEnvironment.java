@@ -123,6 +123,10 @@ public final class RemoteEnvironment implements Lockstep {
   @Override
   public synchronized boolean hasMasks() {
     if (!played && actionSpace() instanceof Space.Discrete) {
+      if (nextSeed.isEmpty() && !(dialect instanceof OriginalDialect)) {
+        // Some tasks make their generator only when they get a seed, as they do in training.
+        nextSeed = OptionalLong.of(ThreadLocalRandom.current().nextLong(Long.MIN_VALUE, 0));
+      }
       reset();
       if (!sentMasks) {
         step(0);

@@ -36,7 +36,10 @@ final class Session implements AutoCloseable {
                   .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
                   .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
                   .streamReadConstraints(
-                      StreamReadConstraints.builder().maxTokenCount(MAX_TOKENS).build())
+                      StreamReadConstraints.builder()
+                          .maxTokenCount(MAX_TOKENS)
+                          .maxStringLength(Connection.MAX_REPLY_BYTES)
+                          .build())
                   .build())
           .enable(JSON.Feature.WRITE_NULL_PROPERTIES)
           .build();

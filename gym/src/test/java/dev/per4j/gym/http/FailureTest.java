@@ -150,6 +150,15 @@ class FailureTest {
     }
   }
 
+  @Test
+  void longTextIsNotBlamedOnTheHeap() throws IOException {
+    Reply reply = status(200, "{'observation':[1,2],'info':'" + "a".repeat(21_000_000) + "'}");
+    try (var server = MockServer.original().on("POST a/reset/", reply);
+        var env = new GymClient(server.url()).create("Task-v0")) {
+      assertThat(env.reset()).containsExactly(1, 2);
+    }
+  }
+
   private static Process startForgetful(String heap, MockServer server) throws IOException {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     String classPath = System.getProperty("java.class.path");

@@ -170,6 +170,13 @@ class GymnasiumTest {
   }
 
   @Test
+  void taskThatNeedsASeedCanBeAskedForItsMasks() {
+    try (var env = client.withOptions(Map.of("needs_seed", "true")).create("Legacy-v0")) {
+      assertThat(env.hasMasks()).isTrue();
+    }
+  }
+
+  @Test
   void everySeedSuitsRandomStateAndNegativeOnesStayApart() {
     try (var env = client.create("Legacy-v0", Long.MAX_VALUE)) {
       env.reset();
