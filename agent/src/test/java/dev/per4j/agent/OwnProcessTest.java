@@ -11,6 +11,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.nd4j.common.config.ND4JClassLoading;
 
 /** What depends on how the JVM was started. */
 class OwnProcessTest {
@@ -46,6 +49,17 @@ class OwnProcessTest {
     private Program() {}
   }
 
+  /** Uses DL4J first, with the manual's line for plug-ins. */
+  public static final class Dl4jFirst {
+    public static void main(String[] args) throws Exception {
+      ND4JClassLoading.setNd4jClassloaderFromClass(ND4JClassLoading.class);
+      Fixtures.stack(Fixtures.adam(), Fixtures.linear(2, 2).build());
+      Program.main(args);
+    }
+
+    private Dl4jFirst() {}
+  }
+
   /** Evaluates ever more rows on DL4J's layers, and then learns from too many. */
   public static final class ManyRows {
     public static void main(String[] args) {
@@ -67,12 +81,12 @@ class OwnProcessTest {
     return new String(process.getInputStream().readAllBytes(), UTF_8);
   }
 
-  @Test
-  void worksInAPlugIn(@TempDir Path dir) throws Exception {
+  @ParameterizedTest
+  @ValueSource(classes = {Program.class, Dl4jFirst.class})
+  void worksInAPlugIn(Class<?> plugIn, @TempDir Path dir) throws Exception {
     String file = dir.resolve("model.zip").toString();
     String host = "target/test-classes";
-    assertThat(
-            java("-cp", host, Host.class.getName(), CLASS_PATH, Program.class.getName(), "4", file))
+    assertThat(java("-cp", host, Host.class.getName(), CLASS_PATH, plugIn.getName(), "4", file))
         .contains("loaded 2");
   }
 
