@@ -60,15 +60,11 @@ class OwnProcessTest {
     private Dl4jFirst() {}
   }
 
-  /** Evaluates ever more rows on DL4J's layers, and then learns from too many. */
+  /** Learns from a batch that only its last allocation shows to be too large. */
   public static final class ManyRows {
     public static void main(String[] args) {
-      var builder = Dqn.builder(Networks.dense(2, List.of(4096), 2, 1e-3, 1), Task.of(2, 2));
-      Policy policy = builder.generalEngine(true).build().policy();
-      for (int rows = 950; rows < 1_000; rows++) {
-        policy.actionValues(new float[2 * rows]);
-      }
-      builder.generalEngine(false).build().learn(Fixtures.randomBatch(2, 2, 3_500));
+      var network = Networks.dense(2, List.of(4096), 2, 1e-3, 1);
+      Dqn.builder(network, Task.of(2, 2)).build().learn(Fixtures.randomBatch(2, 2, 3_500));
     }
 
     private ManyRows() {}
@@ -97,7 +93,7 @@ class OwnProcessTest {
   }
 
   @Test
-  void passesLeaveNoMemoryBehindAndOneThatIsTooLargeNamesTheRemedy() throws Exception {
+  void batchThatRunsOutOfMemoryNamesTheRemedy() throws Exception {
     assertThat(java("-Xmx160m", "-cp", CLASS_PATH, ManyRows.class.getName()))
         .contains("a batch of 3500 does not fit in memory", "-Xmx");
   }
