@@ -11,6 +11,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.nd4j.common.config.ND4JClassLoading;
 
 /** What depends on how the JVM was started. */
 class OwnProcessTest {
@@ -46,6 +49,27 @@ class OwnProcessTest {
     private Program() {}
   }
 
+  /** Uses DL4J first, with the manual's line for plug-ins. */
+  public static final class Dl4jFirst {
+    public static void main(String[] args) throws Exception {
+      ND4JClassLoading.setNd4jClassloaderFromClass(ND4JClassLoading.class);
+      Fixtures.stack(Fixtures.adam(), Fixtures.linear(2, 2).build());
+      Program.main(args);
+    }
+
+    private Dl4jFirst() {}
+  }
+
+  /** Learns from a batch that only its last allocation shows to be too large. */
+  public static final class ManyRows {
+    public static void main(String[] args) {
+      var network = Networks.dense(2, List.of(4096), 2, 1e-3, 1);
+      Dqn.builder(network, Task.of(2, 2)).build().learn(Fixtures.randomBatch(2, 2, 3_500));
+    }
+
+    private ManyRows() {}
+  }
+
   private static String java(String... arguments) throws Exception {
     var command = new ArrayList<>(List.of(arguments));
     command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -53,12 +77,12 @@ class OwnProcessTest {
     return new String(process.getInputStream().readAllBytes(), UTF_8);
   }
 
-  @Test
-  void worksInAPlugIn(@TempDir Path dir) throws Exception {
+  @ParameterizedTest
+  @ValueSource(classes = {Program.class, Dl4jFirst.class})
+  void worksInAPlugIn(Class<?> plugIn, @TempDir Path dir) throws Exception {
     String file = dir.resolve("model.zip").toString();
     String host = "target/test-classes";
-    assertThat(
-            java("-cp", host, Host.class.getName(), CLASS_PATH, Program.class.getName(), "4", file))
+    assertThat(java("-cp", host, Host.class.getName(), CLASS_PATH, plugIn.getName(), "4", file))
         .contains("loaded 2");
   }
 
@@ -66,6 +90,12 @@ class OwnProcessTest {
   void networkTooLargeForTheHeapIsRefusedWithTheRemedy() throws Exception {
     assertThat(java("-Xmx1g", "-cp", CLASS_PATH, Program.class.getName(), "16000"))
         .contains("training a network of 256096002 parameters needs", "start Java with -Xmx");
+  }
+
+  @Test
+  void batchThatRunsOutOfMemoryNamesTheRemedy() throws Exception {
+    assertThat(java("-Xmx160m", "-cp", CLASS_PATH, ManyRows.class.getName()))
+        .contains("a batch of 3500 does not fit in memory", "-Xmx");
   }
 
   @Test
