@@ -110,35 +110,36 @@ final class Cells {
   }
 
   /**
-   * Decodes the cell of slots[i] to place positions[i] + shift of an array, for each i in a range.
+   * Decodes the cell of slots[i] to row positions[i] of an array from an index on, for each i in a
+   * range.
    */
-  void gather(int[] slots, int from, int to, Object array, int[] positions, int shift, int length) {
+  void gather(int[] slots, int from, int to, Object array, int[] positions, int start, int length) {
     // A loop over a few values takes longer to start than to run, so the slots' loop is inside.
     if (array instanceof float[] floats && length <= Page.FEW) {
       int value = 0;
       for (; value + 4 <= length; value += 4) {
         for (int i = from; i < to; i++) {
-          int index = (positions[i] + shift) * length + value;
+          int index = start + positions[i] * length + value;
           page(slots[i]).readFour(at(slots[i]) + value * Float.BYTES, floats, index);
         }
       }
       for (; value < length; value++) {
         for (int i = from; i < to; i++) {
-          int index = (positions[i] + shift) * length + value;
+          int index = start + positions[i] * length + value;
           floats[index] = page(slots[i]).getFloat(at(slots[i]) + value * Float.BYTES);
         }
       }
     } else if (array instanceof int[] ints && length == 1) {
       for (int i = from; i < to; i++) {
-        ints[positions[i] + shift] = page(slots[i]).getInt(at(slots[i]));
+        ints[start + positions[i]] = page(slots[i]).getInt(at(slots[i]));
       }
     } else if (array instanceof byte[] flags && length == 1) {
       for (int i = from; i < to; i++) {
-        flags[positions[i] + shift] = getByte(slots[i]);
+        flags[start + positions[i]] = getByte(slots[i]);
       }
     } else {
       for (int i = from; i < to; i++) {
-        read(slots[i], array, (positions[i] + shift) * length, length);
+        read(slots[i], array, start + positions[i] * length, length);
       }
     }
   }
@@ -151,7 +152,7 @@ final class Cells {
       int[] slots, int from, int to, Object array, int[] inOrder, int shift, int length) {
     int count = to - from;
     if (stride != bytes || count < 2 || slots[from + 1] != slots[from] + 1) {
-      gather(slots, from, to, array, inOrder, shift, length);
+      gather(slots, from, to, array, inOrder, shift * length, length);
     } else if (slots[to - 1] - slots[from] == count - 1
         && page(slots[from]) == page(slots[to - 1])) {
       read(slots[from], array, (from + shift) * length, count * length);

@@ -4,9 +4,13 @@ import java.lang.reflect.Array;
 import java.util.BitSet;
 import java.util.ConcurrentModificationException;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** A ring's raw steps: each episode's together and in order, and the oldest episode first. */
 public final class StepList {
+  private static final int[] IN_ORDER = IntStream.range(0, 256).toArray();
+
+  private final int[] chunk = new int[IN_ORDER.length];
   private final Store store;
   private final Ring ring;
   private final Layout layout;
@@ -83,9 +87,12 @@ public final class StepList {
     Objects.checkFromIndexSize(index, (long) (end - first) * length, Array.getLength(array));
     Cells cells = (next ? ring.rows.nextValues : ring.rows.values)[column];
     boolean inOwnSlot = next || layout.frameBytes == 0;
-    for (int step = first; step < end; step++, index += length) {
-      int slot = inOwnSlot ? slots[step] : ring.slotOfValue(slots[step], column);
-      cells.read(slot, array, index, length);
+    for (int step = first; step < end; step += IN_ORDER.length) {
+      int count = Math.min(IN_ORDER.length, end - step);
+      for (int i = 0; i < count; i++) {
+        chunk[i] = inOwnSlot ? slots[step + i] : ring.slotOfValue(slots[step + i], column);
+      }
+      cells.gather(chunk, 0, count, array, IN_ORDER, index + (step - first) * length, length);
     }
   }
 }
