@@ -6,12 +6,12 @@ import dev.per4j.replay.EpisodeWriter;
 import dev.per4j.replay.ReplayBuffer;
 import dev.per4j.replay.Schema;
 import dev.per4j.replay.internal.Parts;
-import dev.per4j.replay.internal.storage.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,20 +70,17 @@ public final class Datasets {
    *     fields or is damaged; the buffer is then as it was
    */
   public static Counts read(Path file, ReplayBuffer buffer) throws IOException {
-    Store store = Parts.of(buffer).store;
-    boolean unused = buffer.size() == 0 && store.added == 0;
-    // A new buffer can be made new again, so only a used one needs a trial first.
-    if (!unused) {
+    // An empty buffer can be emptied again, so only one with rows needs a trial first.
+    EpisodeWriter writer = buffer.newWriter();
+    Optional<Runnable> undo = Parts.of(buffer).store.wayBackToEmpty();
+    if (undo.isEmpty()) {
       scan(file, buffer.schema(), buffer, null);
     }
-    EpisodeWriter writer = buffer.newWriter();
     try {
       return scan(file, buffer.schema(), buffer, writer);
     } catch (IOException | RuntimeException e) {
       writer.endEpisode();
-      if (unused) {
-        store.rewind();
-      }
+      undo.ifPresent(Runnable::run);
       throw e;
     }
   }

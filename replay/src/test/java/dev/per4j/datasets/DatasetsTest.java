@@ -119,6 +119,10 @@ class DatasetsTest {
           .withMessageContaining("line 5002 has 3 cells");
       assertThat(checkpoint(spared)).isEqualTo(checkpoint(Samples.filled(held)));
     }
+    buffer.clear();
+    byte[] cleared = checkpoint(buffer);
+    assertThatIOException().isThrownBy(() -> Datasets.read(file, buffer));
+    assertThat(checkpoint(buffer)).isEqualTo(cleared);
   }
 
   private static byte[] checkpoint(ReplayBuffer buffer) throws IOException {

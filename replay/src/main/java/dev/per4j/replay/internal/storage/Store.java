@@ -4,6 +4,7 @@ import dev.per4j.replay.internal.priority.Priorities;
 import dev.per4j.replay.internal.priority.PriorityLimit;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the ring and the priorities in step: a slot is drawable only while its window is whole. */
@@ -136,12 +137,22 @@ public final class Store {
     size = 0;
   }
 
-  /** Goes back to before the first step. No key may have been issued, and no episode be open. */
-  public void rewind() {
-    clear();
-    ring.setKeys(ring.firstKey, ring.firstKey);
-    added = 0;
-    evicted = 0;
+  /**
+   * If no slot is taken, returns what comes back to this state. Until then no batch may be drawn,
+   * and no episode be left open.
+   */
+  public Optional<Runnable> wayBackToEmpty() {
+    long key = ring.nextKey();
+    long addedBefore = added;
+    long evictedBefore = evicted;
+    Runnable rewind =
+        () -> {
+          clear();
+          ring.setKeys(key, key);
+          added = addedBefore;
+          evicted = evictedBefore;
+        };
+    return ring.oldestKey() == key ? Optional.of(rewind) : Optional.empty();
   }
 
   private int takeSlot(long previousKey) {
