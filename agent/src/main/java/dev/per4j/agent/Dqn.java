@@ -129,7 +129,7 @@ public final class Dqn {
    * @throws DivergenceException if the loss or the gradient is not finite; no step is then taken
    */
   public float[] learn(Batch batch) {
-    if (online.engine.ignoresListeners()) {
+    if (online.engine.isOutgrown()) {
       online.engine = Engine.of(online.network(), task().observation(), false, 1);
       target.engine = online.engine.on(target.network(), true);
     }

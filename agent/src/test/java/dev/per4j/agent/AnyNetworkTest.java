@@ -25,6 +25,7 @@ import org.deeplearning4j.nn.conf.constraint.MaxNormConstraint;
 import org.deeplearning4j.nn.conf.graph.ElementWiseVertex;
 import org.deeplearning4j.nn.conf.graph.MergeVertex;
 import org.deeplearning4j.nn.conf.inputs.InputType;
+import org.deeplearning4j.nn.conf.layers.BaseLayer;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
 import org.deeplearning4j.nn.conf.layers.LSTM;
@@ -36,6 +37,9 @@ import org.deeplearning4j.nn.conf.layers.misc.FrozenLayerWithBackprop;
 import org.deeplearning4j.nn.conf.layers.recurrent.LastTimeStep;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
+import org.deeplearning4j.nn.transferlearning.FineTuneConfiguration;
+import org.deeplearning4j.nn.transferlearning.TransferLearning;
+import org.deeplearning4j.nn.transferlearning.TransferLearningHelper;
 import org.deeplearning4j.optimize.api.BaseTrainingListener;
 import org.deeplearning4j.optimize.listeners.PerformanceListener;
 import org.junit.jupiter.api.Test;
@@ -44,6 +48,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -166,6 +171,57 @@ class AnyNetworkTest {
         .containsExactly(
             Arrays.copyOf(networks.get().params().toFloatVector(), 6 * 8), within(1e-12f));
     assertThat(agent.engine()).startsWith("dl4j, because layer 0 is a FrozenLayer");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void trainedLayerStaysFrozenAfterTransferOrIsRefused(boolean asGraph) {
+    MultiLayerNetwork stack = Networks.dense(5, List.of(8), 3, 1e-2, 1);
+    ComputationGraph graph = stack.toComputationGraph();
+    Model trained = asGraph ? graph : stack;
+    Batch batch = randomBatch(5, 3, 4);
+    Dqn.builder(trained, Task.of(5, 3)).build().learn(batch);
+
+    var tuning = new FineTuneConfiguration.Builder().seed(1).build();
+    Model transferred =
+        asGraph
+            ? new TransferLearning.GraphBuilder(graph)
+                .fineTuneConfiguration(tuning)
+                .setFeatureExtractor("0")
+                .build()
+            : new TransferLearning.Builder(stack)
+                .fineTuneConfiguration(tuning)
+                .setFeatureExtractor(0)
+                .build();
+    Dqn agent = Dqn.builder(transferred, Task.of(5, 3)).build();
+    float[] before = agent.parameters();
+    agent.learn(batch);
+    assertThat(agent.parameters()).isNotEqualTo(before).startsWith(Arrays.copyOf(before, 6 * 8));
+
+    var unused =
+        asGraph ? new TransferLearningHelper(graph, "0") : new TransferLearningHelper(stack, 0);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Dqn.builder(trained, Task.of(5, 3)).build())
+        .withMessageContaining("frozen in place");
+  }
+
+  @Test
+  void updaterMayBeReplacedByAnyOther() {
+    Batch batch = randomBatch(5, 3, 4);
+    List<float[]> results = new ArrayList<>();
+    for (boolean general : new boolean[] {false, true}) {
+      MultiLayerNetwork network = Networks.dense(5, List.of(8), 3, 1e-2, 1);
+      Dqn agent = Dqn.builder(network, Task.of(5, 3)).generalEngine(general).build();
+      agent.learn(batch);
+      network.setLearningRate(1e-3);
+      agent.learn(batch);
+      assertThat(agent.engine()).startsWith(general ? "dl4j" : "dense");
+      ((BaseLayer) network.getLayer(0).conf().getLayer()).setIUpdater(new Nesterovs(0.1));
+      network.setUpdater(null);
+      agent.learn(batch);
+      results.add(agent.parameters());
+    }
+    Dl4jTwin.assertClose(results.get(0), results.get(1));
   }
 
   @Test

@@ -112,6 +112,12 @@ final class DirectEngine implements Engine {
   }
 
   @Override
+  public boolean isOutgrown() {
+    boolean sameUpdater = updater != null && updater.isCurrent();
+    return !network.listeners().isEmpty() || !(sameUpdater || DirectUpdater.honours(network));
+  }
+
+  @Override
   public void forward(Inputs inputs, int rows, float[] outputs) {
     forward(inputs, rows, outputs, false);
   }

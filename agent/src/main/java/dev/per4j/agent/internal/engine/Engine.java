@@ -48,9 +48,9 @@ public sealed interface Engine permits DirectEngine, GeneralEngine {
    */
   Engine on(Network twin, boolean sameThread);
 
-  /** Returns whether DL4J's listeners have been added, and get nothing from this engine. */
-  default boolean ignoresListeners() {
-    return this instanceof DirectEngine && !network().listeners().isEmpty();
+  /** Returns whether the network has since got listeners or an updater that this cannot serve. */
+  default boolean isOutgrown() {
+    return false;
   }
 
   /** Computes outputs in inference mode. */

@@ -2,6 +2,8 @@ package dev.per4j.agent.internal.network;
 
 import dev.per4j.internal.Checks;
 import dev.per4j.internal.Heap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.api.Model;
@@ -9,11 +11,13 @@ import org.deeplearning4j.nn.api.OptimizationAlgorithm;
 import org.deeplearning4j.nn.api.layers.IOutputLayer;
 import org.deeplearning4j.nn.conf.BackpropType;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.graph.LayerVertex;
 import org.deeplearning4j.nn.conf.layers.ActivationLayer;
 import org.deeplearning4j.nn.conf.layers.BaseLayer;
 import org.deeplearning4j.nn.conf.layers.LossLayer;
 import org.deeplearning4j.nn.conf.layers.OutputLayer;
 import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.layers.FrozenLayer;
 import org.deeplearning4j.nn.layers.wrapper.BaseWrapperLayer;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.jspecify.annotations.Nullable;
@@ -39,16 +43,21 @@ public final class Trainability {
   /** Wraps a model that is to be trained. */
   public static Network check(Model model) {
     long parameters = 0;
+    List<NeuralNetConfiguration> confs = new ArrayList<>();
     BackpropType type = BackpropType.Standard;
     if (model instanceof MultiLayerNetwork stack) {
       type = stack.getLayerWiseConfigurations().getBackpropType();
-      for (NeuralNetConfiguration conf : stack.getLayerWiseConfigurations().getConfs()) {
+      confs.addAll(stack.getLayerWiseConfigurations().getConfs());
+      for (NeuralNetConfiguration conf : confs) {
         parameters += conf.getLayer().initializer().numParams(conf);
       }
     } else if (model instanceof ComputationGraph graph) {
       type = graph.getConfiguration().getBackpropType();
       for (var vertex : graph.getConfiguration().getVertices().values()) {
         parameters += vertex.numParams(true);
+        if (vertex instanceof LayerVertex layer) {
+          confs.add(layer.getLayerConf());
+        }
       }
     }
     if (type != BackpropType.Standard) {
@@ -58,7 +67,19 @@ public final class Trainability {
     Network network = allocate(parameters, () -> Network.of(model));
     network.layers().forEach(Trainability::check);
     checkLinear(network.lastLayer());
+    checkFrozenAsConfigured(network.layers(), confs);
     return network;
+  }
+
+  /** DL4J's updater may go on moving a layer that was frozen in place, and no file records it. */
+  private static void checkFrozenAsConfigured(
+      List<Layer> layers, List<NeuralNetConfiguration> confs) {
+    var frozen = org.deeplearning4j.nn.conf.layers.misc.FrozenLayer.class;
+    if (layers.stream().filter(FrozenLayer.class::isInstance).count()
+        > confs.stream().filter(conf -> conf.getLayer().getClass() == frozen).count()) {
+      throw new IllegalArgumentException(
+          "network has a layer that was frozen in place, as by TransferLearningHelper, and would not stay frozen; use setFeatureExtractor on a TransferLearning builder");
+    }
   }
 
   private static void check(Layer layer) {
