@@ -26,7 +26,9 @@ final class Import {
   private static final Pattern LIKE_NEXT = Pattern.compile("^(?!.*action).*next");
 
   private static final Pattern LIKE_RESET =
-      Pattern.compile("trunc|timeout|^dones?$|^episode(s|id|ids|index|number|starts?)?$");
+      Pattern.compile(
+          "trunc|timeout|timelimit|^(is)?(done|reset)s?$|^is(first|last)$"
+              + "|^(ep|episodes?|traj|trajectory)(ids?|idx|index|num|number|starts?|ends?|lengths?)?$");
 
   private final Table table;
   private final Input input;
