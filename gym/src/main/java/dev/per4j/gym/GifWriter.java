@@ -51,7 +51,7 @@ final class GifWriter implements Closeable {
       }
       out = new FileImageOutputStream(scratch.toFile());
     } catch (IOException e) {
-      throw failure(e);
+      throw failure(file, e);
     }
     scratch.toFile().deleteOnExit();
     writer.setOutput(out);
@@ -67,7 +67,7 @@ final class GifWriter implements Closeable {
           new IIOImage(copy(current, part), null, metadata(part, hundredths)), null);
     } catch (IOException e) {
       broken = true;
-      throw failure(e);
+      throw failure(file, e);
     }
     previous = current;
   }
@@ -149,9 +149,16 @@ final class GifWriter implements Closeable {
     return node;
   }
 
-  private IOException failure(IOException e) {
+  /**
+   * A full disk gives a plain IOException. Of the other kinds, only the name may tell the cause.
+   */
+  static IOException failure(Path file, IOException e) {
     Throwable cause = e.getCause() == null ? e : e.getCause();
-    return new IOException("cannot write the film " + file + ": " + cause, e);
+    String reason =
+        cause.getClass() == IOException.class
+            ? cause.getMessage() + "; make room on its disk, or choose another folder"
+            : cause.toString();
+    return new IOException("cannot write " + file + ": " + reason, e);
   }
 
   @Override
@@ -169,7 +176,7 @@ final class GifWriter implements Closeable {
       }
       Files.move(scratch, file, ATOMIC_MOVE);
     } catch (IOException e) {
-      throw failure(e);
+      throw failure(file, e);
     } finally {
       writer.dispose();
       Files.deleteIfExists(scratch);

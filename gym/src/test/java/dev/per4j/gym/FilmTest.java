@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import javax.imageio.IIOException;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import javax.imageio.metadata.IIOMetadataNode;
@@ -108,6 +109,14 @@ class FilmTest {
     int[] shown = watch(dir.resolve("f.gif")).get(0);
     assertThat(shown.length).isEqualTo(320 * 160);
     assertThat(List.of(shown[159] & 0xFFFFFF, shown[160] & 0xFFFFFF)).containsExactly(0, color);
+  }
+
+  @Test
+  void fullDiskIsExplainedAsForOtherFiles() {
+    var full = new IIOException("I/O error", new IOException("No space left on device"));
+    assertThat(GifWriter.failure(Path.of("f.gif"), full))
+        .hasMessage(
+            "cannot write f.gif: No space left on device; make room on its disk, or choose another folder");
   }
 
   @Test
