@@ -2,6 +2,7 @@ package dev.per4j.agent;
 
 import dev.per4j.agent.internal.engine.Engine;
 import dev.per4j.agent.internal.network.ArrayReader;
+import dev.per4j.agent.internal.network.Network;
 import dev.per4j.agent.internal.network.Trainability;
 import dev.per4j.gym.Environment;
 import dev.per4j.internal.Checks;
@@ -395,8 +396,9 @@ public final class Dqn {
      * @throws IllegalArgumentException if the network does not fit the task
      */
     public Dqn build() {
-      Head head = Networks.headOf(network, new Head(task, dueling));
-      var online = QFunction.of(Trainability.check(network), head, generalEngine, threads);
+      Network checked = Trainability.check(network);
+      Head head = Networks.headOf(checked, new Head(task, dueling));
+      var online = QFunction.of(checked, head, generalEngine, threads);
       return new Dqn(online, new Rules(doubleQ, loss, maxGradientNorm, targetInterval, tau), seed);
     }
   }

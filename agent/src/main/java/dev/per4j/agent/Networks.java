@@ -2,6 +2,7 @@ package dev.per4j.agent;
 
 import dev.per4j.agent.internal.network.Backend;
 import dev.per4j.agent.internal.network.Network;
+import dev.per4j.agent.internal.network.Standalone;
 import dev.per4j.agent.internal.network.Trainability;
 import dev.per4j.internal.Checks;
 import java.io.IOException;
@@ -187,7 +188,8 @@ public final class Networks {
    * deserialization: it skips a file's preprocessor and normalizer.
    *
    * <p>The network is the one that was trained. An agent that is built on it takes the file's
-   * scaling and dueling head, whatever its task and builder say, and so gives the same values.
+   * scaling and dueling head, whatever its task and builder say, and so gives the same values. The
+   * network's own {@code output} applies neither; for values alone, use {@link Policy#load}.
    *
    * @throws IOException if the file is damaged, or names a class that is no part of a network
    */
@@ -208,8 +210,11 @@ public final class Networks {
   }
 
   /** Returns the head that a network was saved with, for this task, or else the one asked for. */
-  static Head headOf(Model network, Head asked) {
-    Head saved = SAVED_HEADS.get(network);
+  static Head headOf(Network network, Head asked) {
+    Head saved = SAVED_HEADS.get(network.model());
+    if (saved == null && Standalone.isOne(network)) {
+      return new Head(asked.task().withScaling(Scaling.NONE), false);
+    }
     return saved == null
         ? asked
         : new Head(asked.task().withScaling(saved.task().scaling()), saved.dueling());

@@ -140,6 +140,14 @@ class SavedModelTest {
     var shape = kind.name().startsWith("CONVOLUTION") ? PICTURE : List.of(SIZE);
     Dl4jTwin.assertClose(Dl4jTwin.values(plain, floats, shape), values);
 
+    if (actions == 3) { // A wider head has no layer of its own to be known by.
+      Dqn onPlain = Dqn.builder(plain, task).dueling(dueling).build();
+      Dl4jTwin.assertClose(
+          bytes ? onPlain.actionValues(frames) : onPlain.actionValues(floats), values);
+      onPlain.learn(batch);
+      assertThat(onPlain.updates()).isOne();
+    }
+
     Dqn alike = Dqn.builder(Networks.load(file), task).dueling(dueling).build();
     Dqn unaware = Dqn.builder(Networks.load(file), task.withScaling(Scaling.NONE)).build();
     agent.learn(batch);

@@ -43,6 +43,8 @@ public final class Standalone {
   /** The layer of a map grows with the square of this, so a larger map is folded after all. */
   private static final int MOST_VALUES_OF_A_LAYER = 256;
 
+  private static final String PREFIX = "per4j-";
+
   final Network network;
   private final List<Added> before = new ArrayList<>();
   private final List<Added> after = new ArrayList<>();
@@ -53,6 +55,13 @@ public final class Standalone {
   public Standalone(Network network) {
     this.network = network;
     parameters.add(network.parameters());
+  }
+
+  /** Returns whether a network has the added layers, as when plain DL4J has opened our file. */
+  public static boolean isOne(Network network) {
+    return network.layers().stream()
+        .map(layer -> layer.conf().getLayer().getLayerName())
+        .anyMatch(name -> name != null && name.startsWith(PREFIX));
   }
 
   /** Makes the network see (x - center) * scale, for inputs of the given shape. */
@@ -202,7 +211,7 @@ public final class Standalone {
   }
 
   private NeuralNetConfiguration configure(Added added) {
-    String name = "per4j-" + added.name;
+    String name = PREFIX + added.name;
     String taken = network.toJson();
     while (taken.contains('"' + name + '"')) { // The network may have been saved like this before.
       name += "-again";
