@@ -75,13 +75,12 @@ public final class CompareCommand implements Callable<Integer> {
     }
     List<Long> seedList = SeedList.parse(seeds);
     List<Variant> variants = variants();
-    if (options.resume) {
-      checkResumable(options.folderToResume(), variants, seedList);
-    }
+    Map<Variant, RunFolder> begun =
+        options.resume ? begun(options.folderToResume(), variants, seedList) : Map.of();
     // Every variant is tried out first, so that a wrong one costs no training and leaves no folder.
     Map<Variant, Rehearsal> rehearsals = new LinkedHashMap<>();
     for (Variant variant : variants) {
-      rehearsals.put(variant, rehearse(variant, seedList, rehearsals.isEmpty()));
+      rehearsals.put(variant, rehearse(plan(variant, begun), rehearsals.isEmpty()));
     }
     Origin task = rehearsals.values().iterator().next().plan().origin();
     rehearsals.values().forEach(tried -> TaskOptions.checkSame(task, tried.plan().origin()));
@@ -126,8 +125,18 @@ public final class CompareCommand implements Callable<Integer> {
     return variants;
   }
 
-  private static void checkResumable(Path parent, List<Variant> variants, List<Long> seedList) {
-    if (variants.stream().allMatch(variant -> begun(parent, variant, seedList) == null)) {
+  /** Returns a run of each variant that was begun, of which there is at least one. */
+  private static Map<Variant, RunFolder> begun(
+      Path parent, List<Variant> variants, List<Long> seedList) {
+    Map<Variant, RunFolder> begun = new LinkedHashMap<>();
+    for (Variant variant : variants) {
+      seedList.stream()
+          .map(seed -> variant.folder(parent, seed))
+          .filter(RunFolder::holdsRun)
+          .findFirst()
+          .ifPresent(folder -> begun.put(variant, folder));
+    }
+    if (begun.isEmpty()) {
       throw new IllegalArgumentException(
           new RunFolder(parent).holdsRun()
               ? parent + " holds a single run; go on with it by train --resume"
@@ -135,25 +144,46 @@ public final class CompareCommand implements Callable<Integer> {
                   + " holds no comparison of these variants and seeds; give the options that it"
                   + " was begun with, or start one without --resume");
     }
+    return begun;
   }
 
-  private static @Nullable RunFolder begun(Path parent, Variant variant, List<Long> seedList) {
-    return seedList.stream()
-        .map(seed -> variant.folder(parent, seed))
-        .filter(RunFolder::holdsRun)
-        .findFirst()
-        .orElse(null);
+  /**
+   * A variant that was begun keeps what was chosen for it, so that all of its runs are alike. Any
+   * other differs from the first of those only in its own values, and in what follows from them.
+   */
+  private Plan plan(Variant variant, Map<Variant, RunFolder> begun) throws IOException {
+    if (begun.isEmpty()) {
+      return options.newPlan(flags(variant));
+    }
+    Variant like = begun.containsKey(variant) ? variant : begun.keySet().iterator().next();
+    Plan saved = options.resumedPlan(Objects.requireNonNull(begun.get(like)), flags(like));
+    if (like.equals(variant)) {
+      return saved;
+    }
+    Map<String, @Nullable Object> own = settingsIfNew(variant, saved);
+    own.entrySet().removeAll(settingsIfNew(like, saved).entrySet());
+    own.putAll(variant.settings());
+    return saved.with(saved.settings().toBuilder().setAll(own).build());
   }
 
-  /** A variant that was begun keeps what was chosen for it, so that all of its runs are alike. */
-  private Rehearsal rehearse(Variant variant, List<Long> seedList, boolean checkTask)
+  private Map<String, @Nullable Object> settingsIfNew(Variant variant, Plan task)
       throws IOException {
+    Plan plan = task.with(options.newPlan(flags(variant)).settings());
+    return withoutFolder(plan).rehearse(false).plan().settings().toMap();
+  }
+
+  private Map<String, Object> flags(Variant variant) {
     Map<String, Object> flags = new LinkedHashMap<>(SettingFlags.given(spec));
     flags.putAll(variant.settings());
-    RunFolder begun = options.resume ? begun(options.folderToResume(), variant, seedList) : null;
-    Plan plan = begun == null ? options.newPlan(flags) : options.resumedPlan(begun, flags);
-    var unused = new RunFolder(Path.of(""));
-    Rehearsal tried = new TrainingRun(plan, unused, options, spec).rehearse(checkTask);
+    return flags;
+  }
+
+  private TrainingRun withoutFolder(Plan plan) {
+    return new TrainingRun(plan, new RunFolder(Path.of("")), options, spec);
+  }
+
+  private Rehearsal rehearse(Plan plan, boolean checkTask) throws IOException {
+    Rehearsal tried = withoutFolder(plan).rehearse(checkTask);
     if (tried.scoreToSolve().isEmpty()) {
       return tried;
     }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -80,6 +81,30 @@ class CompareCommandTest {
     assertThat(new RunFolder(dir.resolve("rank-2")).settings().orElseThrow().toMap())
         .containsEntry("steps", 200L)
         .containsEntry("annealingSteps", 100L);
+  }
+
+  @Test
+  void variantThatWasNotBegunGetsTheSettingsOfTheOthers() throws IOException {
+    Call.of("compare --seeds 1 --replay uniform --preset none --steps 60 --hidden 8 --out", dir);
+    assertThat(Call.of("compare --seeds 1 --resume --out", dir).status()).isZero();
+    assertThat(settingsOf("proportional-1"))
+        .containsEntry("replay", "proportional")
+        .usingRecursiveComparison()
+        .ignoringFields("replay", "threads")
+        .isEqualTo(settingsOf("uniform-1"));
+  }
+
+  @Test
+  void variantThatWasNotBegunGetsWhatFollowsFromItsValues() throws IOException {
+    Call.of("compare --seeds 1 --preset none --hidden 8 --vary steps=60 --out", dir);
+    Call.of("compare --seeds 1 --preset none --resume --vary steps=60,80 --out", dir);
+    assertThat(settingsOf("steps-80-1"))
+        .containsEntry("hidden", List.of(8))
+        .containsEntry("annealingSteps", 80L);
+  }
+
+  private Map<String, Object> settingsOf(String run) throws IOException {
+    return new RunFolder(dir.resolve(run)).settings().orElseThrow().toMap();
   }
 
   @Test
