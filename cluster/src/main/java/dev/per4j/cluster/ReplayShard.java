@@ -10,18 +10,25 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.LongUnaryOperator;
 
 /**
  * One buffer of a cluster. It takes its settings from the learner, may start before it, and keeps
  * its rows when the learner restarts or is cut off.
  *
  * <pre>{@code
- * try (ReplayShard shard = ReplayShard.start(options, checkpoint, Duration.ofMinutes(5))) {
+ * try (ReplayShard shard = ReplayShard.start(options, checkpoint)) {
  *   shard.awaitEnd();
  * }
  * }</pre>
  */
 public final class ReplayShard implements AutoCloseable {
+  private static final long SHORT_WAIT_NANOS = Duration.ofSeconds(7).toNanos();
+  private static final long LONGEST_WAIT_NANOS = Duration.ofMinutes(4).toNanos();
+
+  /** About ten times what saving takes. */
+  private static final long WAIT_NANOS_PER_BYTE = 30;
+
   private final Shard shard;
   private final Closeable lock;
 
@@ -37,11 +44,23 @@ public final class ReplayShard implements AutoCloseable {
    * @throws IOException if it cannot listen
    */
   public static ReplayShard start(NodeOptions options) throws IOException {
-    return new ReplayShard(new Shard(options, null, null, Long.MAX_VALUE), () -> {});
+    return new ReplayShard(new Shard(options, null, null, work -> Long.MAX_VALUE), () -> {});
   }
 
   /**
-   * Starts a shard from its checkpoint, if that exists. It joins in the background.
+   * Starts a shard from its checkpoint, if that exists. It joins in the background, and saves so
+   * often that a kill loses at most 10 seconds or a third of its work so far, and never over five
+   * minutes. One that starts from a large file waits for at least 30 seconds a gigabyte.
+   *
+   * @param checkpoint a file of its own, in the format of {@link ReplayBuffer#save}
+   * @throws IOException if it cannot listen, or the file is damaged, in use or not writable
+   */
+  public static ReplayShard start(NodeOptions options, Path checkpoint) throws IOException {
+    return start(options, checkpoint, growingIntervals(checkpoint.toFile().length()));
+  }
+
+  /**
+   * Starts a shard from its checkpoint, if that exists, and saves at a fixed interval.
    *
    * @param checkpoint a file of its own, in the format of {@link ReplayBuffer#save}
    * @param interval the time between two saves, during which the shard does not answer
@@ -52,16 +71,25 @@ public final class ReplayShard implements AutoCloseable {
     if (interval.isNegative() || interval.isZero()) {
       throw Checks.refusal("the interval", "positive", interval);
     }
+    return start(options, checkpoint, work -> NANOSECONDS.convert(interval));
+  }
+
+  private static ReplayShard start(
+      NodeOptions options, Path checkpoint, LongUnaryOperator workBeforeSave) throws IOException {
     // Two shards would overwrite each other's rows.
     LockFile lock = LockFile.acquire(checkpoint, "shard");
     try {
       ReplayBuffer restored = Files.exists(checkpoint) ? ReplayBuffer.load(checkpoint) : null;
-      return new ReplayShard(
-          new Shard(options, restored, checkpoint, NANOSECONDS.convert(interval)), lock);
+      return new ReplayShard(new Shard(options, restored, checkpoint, workBeforeSave), lock);
     } catch (IOException | RuntimeException | Error e) {
       lock.close();
       throw e;
     }
+  }
+
+  static LongUnaryOperator growingIntervals(long savedBytes) {
+    long shortest = Math.max(SHORT_WAIT_NANOS, savedBytes * WAIT_NANOS_PER_BYTE);
+    return work -> Math.min(Math.max(shortest, work / 3), LONGEST_WAIT_NANOS);
   }
 
   /**

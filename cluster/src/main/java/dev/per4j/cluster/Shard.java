@@ -20,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A shard's behaviour. Pekko runs it on any of its threads, so it leases its buffer each time. */
@@ -35,25 +36,30 @@ final class Shard extends Member {
 
   private final long id = new SecureRandom().nextLong();
   private final @Nullable Path checkpoint;
-  private final long checkpointNanos;
+  private final LongUnaryOperator workBeforeSave;
   private @Nullable ReplayBuffer buffer;
   private @Nullable Ready ready;
   private @Nullable String failure;
   private ByteBuffer drawn = ByteBuffer.allocate(0);
   private boolean unsaved;
+  private long readyAt;
   private long savedAt;
   private long statusAt;
   private long joinedAt;
 
-  /** Takes over a buffer from a checkpoint, if there was one. */
+  /**
+   * Takes over a buffer from a checkpoint, if there was one.
+   *
+   * @param workBeforeSave from the nanoseconds of work that are saved, to those until the next save
+   */
   Shard(
       NodeOptions options,
       @Nullable ReplayBuffer restored,
       @Nullable Path checkpoint,
-      long checkpointNanos) {
+      LongUnaryOperator workBeforeSave) {
     super(options, Role.SHARD);
     this.checkpoint = checkpoint;
-    this.checkpointNanos = checkpointNanos;
+    this.workBeforeSave = workBeforeSave;
     savedAt = options.now();
     statusAt = savedAt;
     buffer = restored;
@@ -91,7 +97,7 @@ final class Shard extends Member {
       if (learner != null && now - joinedAt > SINK_TIMEOUTS * timeoutNanos) {
         ready.inserts().endSilentSince(now - SINK_TIMEOUTS * timeoutNanos);
       }
-      if (unsaved && now - savedAt >= checkpointNanos) {
+      if (unsaved && now - savedAt >= workBeforeSave.applyAsLong(savedAt - readyAt)) {
         save(ready.buffer());
       }
     } catch (IOException e) {
@@ -150,6 +156,9 @@ final class Shard extends Member {
       }
     }
     codec.checkFits(buffer);
+    if (ready == null) {
+      readyAt = options.now();
+    }
     ready =
         new Ready(
             settings, codec, buffer, ready == null ? new Inserts(buffer, codec) : ready.inserts());

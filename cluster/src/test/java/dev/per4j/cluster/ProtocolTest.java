@@ -20,6 +20,7 @@ import dev.per4j.replay.ReplayBuffer;
 import dev.per4j.replay.internal.wire.ShardCodec;
 import java.lang.Thread.State;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,7 +58,7 @@ class ProtocolTest {
 
   private ReplayBuffer addShard(String name) {
     ReplayBuffer buffer = codec.newBuffer();
-    network.add(name, new Shard(options, buffer, null, Long.MAX_VALUE));
+    network.add(name, new Shard(options, buffer, null, work -> Long.MAX_VALUE));
     shards.add(network.link("learner", name));
     learner.listed(Role.SHARD, Set.copyOf(shards));
     network.runUntil(name, () -> host.view.shards().size() == shards.size());
@@ -276,13 +277,29 @@ class ProtocolTest {
   }
 
   @Test
+  void aKilledShardLosesAtMostTenSecondsOrAThirdOfItsWork(@TempDir Path dir) throws Exception {
+    start(RateLimit.NONE);
+    Path file = dir.resolve("shard.bin");
+    network.add("shard", new Shard(options, null, file, ReplayShard.growingIntervals(0)));
+    learner.listed(Role.SHARD, Set.of(network.link("learner", "shard")));
+    network.runUntil("the shard", () -> host.view.shards().size() == 1);
+    RemoteSink sink = host.newSink();
+    for (int second = 1; second <= 90; second++) {
+      feed(sink, 0, second - 1, second);
+      network.runFor(Duration.ofSeconds(1));
+      long saved = Files.exists(file) ? ReplayBuffer.load(file).statistics().added() : 0;
+      assertThat(second - saved).isLessThanOrEqualTo(Math.max(10, second / 3));
+    }
+  }
+
+  @Test
   void aBufferOnDiskOrWithHindsightIsRefusedAlsoFromACheckpoint(@TempDir Path dir) {
     Field<float[]> seen = Field.floats("seen", 2);
     var builder = ReplayBuffer.builder(9).observation(seen);
     Poll poll = new Poll(0, 0, new Job(1000, ShardCodec.of(builder).settings()));
     builder.hindsight(
         Hindsight.within(seen, 0, 1, 1).reward((a, b) -> 0).terminates(Arrays::equals));
-    Shard shard = new Shard(options, builder.build(), null, Long.MAX_VALUE);
+    Shard shard = new Shard(options, builder.build(), null, work -> Long.MAX_VALUE);
 
     assertThatIllegalArgumentException()
         .isThrownBy(() -> shard.receive(poll, network.link("shard", "learner")))
@@ -298,7 +315,7 @@ class ProtocolTest {
   @Test
   void rowsOfOtherFieldsOrWithBadValuesAreRefusedWithoutHarm() {
     ReplayBuffer buffer = settings.build();
-    Shard shard = new Shard(options, buffer, null, Long.MAX_VALUE);
+    Shard shard = new Shard(options, buffer, null, work -> Long.MAX_VALUE);
     List<Message> answers = new ArrayList<>();
     network.add(
         "client",

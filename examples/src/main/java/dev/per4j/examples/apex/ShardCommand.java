@@ -38,8 +38,8 @@ final class ShardCommand implements Callable<Integer> {
   @Option(
       names = "--checkpoint-interval",
       paramLabel = "SECONDS",
-      description = "Default: ${DEFAULT-VALUE}.")
-  private int interval = 300;
+      description = "Default: from 7 at first up to 240.")
+  private @Nullable Integer interval;
 
   /** A pipe from the parent closes however the parent ends. */
   @Option(names = ATTACHED, hidden = true)
@@ -54,15 +54,21 @@ final class ShardCommand implements Callable<Integer> {
       watcher.start();
     }
     NodeOptions node = network.toNodeOptions(spec.commandLine().getOut()).listenOn(listen);
-    try (ReplayShard shard =
-            checkpoint == null
-                ? ReplayShard.start(node)
-                : ReplayShard.start(node, checkpoint, Duration.ofSeconds(interval));
+    try (ReplayShard shard = start(node);
         ExitHook hook = new ExitHook(shard, spec.commandLine().getErr())) {
       shard.awaitEnd();
       shard.close(); // While the hook still holds up an exit.
     }
     return ExitCode.OK;
+  }
+
+  private ReplayShard start(NodeOptions node) throws IOException {
+    if (checkpoint == null) {
+      return ReplayShard.start(node);
+    }
+    return interval == null
+        ? ReplayShard.start(node, checkpoint)
+        : ReplayShard.start(node, checkpoint, Duration.ofSeconds(interval));
   }
 
   private static void exitWhenInputEnds() {
