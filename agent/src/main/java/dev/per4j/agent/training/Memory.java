@@ -37,15 +37,25 @@ final class Memory {
     this.task = setup.task;
     this.parts = parts;
     this.seed = seed;
+    if (parts.shards() != null) {
+      refuseOnShards(Setting.HINDSIGHT, settings.hindsight() > 0, "relabel goals", 0);
+      boolean ranks = settings.replay() == Settings.Replay.RANK;
+      refuseOnShards(Setting.REPLAY, ranks, "rank each other's rows", "proportional");
+      boolean onDisk = settings.storage() == Settings.Storage.DISK;
+      refuseOnShards(Setting.STORAGE, onDisk, "keep their rows on disk", "heap");
+    }
     this.hindsight = settings.hindsight() == 0 ? null : hindsight(setup.goals);
   }
 
-  private Hindsight hindsight(@Nullable Goals goals) {
-    if (parts.shards() != null) {
+  private static void refuseOnShards(Setting setting, boolean asked, String what, Object remedy) {
+    if (asked) {
       throw new SettingException(
-          "shards cannot relabel goals; use actor threads alone, or set %s to 0",
-          Setting.HINDSIGHT);
-    } else if (goals == null) {
+          "shards cannot %s; use actor threads alone, or set %s to %s", what, setting, remedy);
+    }
+  }
+
+  private Hindsight hindsight(@Nullable Goals goals) {
+    if (goals == null) {
       throw new SettingException(
           "%s needs a task with goals, which an Environment declares in goals()",
           Setting.HINDSIGHT);

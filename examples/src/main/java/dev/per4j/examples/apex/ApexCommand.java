@@ -1,6 +1,7 @@
 package dev.per4j.examples.apex;
 
 import dev.per4j.agent.training.Trainer;
+import dev.per4j.cluster.ClusterEvent;
 import dev.per4j.cluster.NodeOptions;
 import dev.per4j.examples.train.RunOptions;
 import dev.per4j.examples.train.SettingFlags;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -66,8 +68,9 @@ public final class ApexCommand implements Callable<Integer> {
       return run.spread(notes, trainer -> trainer.actors(threads)).call();
     }
     PrintWriter out = spec.commandLine().getOut();
-    NodeOptions node = NodeOptions.learnerAt("127.0.0.1:0").onEvent(out::println);
     var local = new LocalShards(processes, run.folder());
+    Consumer<ClusterEvent> listener = local::hear;
+    NodeOptions node = NodeOptions.learnerAt("127.0.0.1:0").onEvent(listener.andThen(out::println));
     try (var cluster = new ClusterShards(run.task(), node, Duration.ofSeconds(10), local, out)) {
       return run.spread(notes, trainer -> trainer.actors(threads).shards(cluster)).call();
     }

@@ -1,6 +1,7 @@
 package dev.per4j.examples.apex;
 
 import dev.per4j.agent.training.RunFolder;
+import dev.per4j.cluster.ClusterEvent;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.lang.management.ManagementFactory;
@@ -19,6 +20,7 @@ final class LocalShards implements AutoCloseable {
   private final int count;
   private final Path folder;
   private final List<Process> children = new ArrayList<>();
+  private volatile String refusal = "";
 
   LocalShards(int count, Path folder) {
     this.count = count;
@@ -41,9 +43,19 @@ final class LocalShards implements AutoCloseable {
     }
   }
 
+  /** A shard that refuses the learner waits for another, but none will come. */
+  void hear(ClusterEvent event) {
+    String[] parts = event.message().split(" refused the learner: ", 2);
+    if (parts.length == 2) {
+      refusal = parts[1];
+    }
+  }
+
   void await(IntSupplier joined) throws IOException {
     while (joined.getAsInt() < count) {
-      if (!children.stream().allMatch(Process::isAlive)) {
+      if (!refusal.isEmpty()) {
+        throw new IOException("a shard in " + folder + " does not fit the run: " + refusal);
+      } else if (!children.stream().allMatch(Process::isAlive)) {
         throw new IOException("a shard ended before it had joined; it has said why");
       }
       LockSupport.parkNanos(JOIN_CHECK_NANOS);

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.per4j.agent.training.RunFolder;
 import dev.per4j.agent.training.RunFolder.Table;
+import dev.per4j.agent.training.Settings;
 import dev.per4j.examples.cli.Main;
 import dev.per4j.examples.run.Score;
+import dev.per4j.replay.Field;
+import dev.per4j.replay.ReplayBuffer;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -20,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** On threads. The script .ci/cluster-failures runs the commands that start a cluster. */
+/** Mostly on threads. The script .ci/cluster-failures runs the commands that start a cluster. */
 @Timeout(600)
 class ApexCommandTest {
   @TempDir Path dir;
@@ -90,11 +93,24 @@ class ApexCommandTest {
         .allMatch(line -> line.split(",", -1).length == 5);
   }
 
+  @Test
+  void shardOfAnotherRunEndsTheCommandAndKeepsItsRows() throws Exception {
+    var folder = new RunFolder(dir);
+    folder.plan(Map.of("env", "CartPole-v1", "shards", 1), Settings.builder().steps(10).build());
+    ReplayBuffer.builder(9).observation(Field.floats("other")).build().save(folder.shard(0));
+    byte[] rows = Files.readAllBytes(folder.shard(0));
+    assertThat(run("apex --resume --out", dir)).isEqualTo(1);
+    assertThat(output.toString()).contains("does not fit the run: the buffer");
+    assertThat(folder.shard(0)).hasBinaryContent(rows);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "apex --actors 0, --actors must be",
     "apex --shards -1, --shards must be",
     "apex --capacity 5, --capacity",
+    "apex --shards 1 --storage disk, set --storage to heap",
+    "apex --shards 1 --replay rank, set --replay to proportional",
     "apex --env Pong, Pong",
     "apex --resume, --resume needs",
     "apex --seed 1 learner, --seed cannot stand before learner",
