@@ -207,7 +207,9 @@ final class Run {
   }
 
   Recorder.Mark mark() {
-    return new Recorder.Mark(step(), meter.episodes(), meter.reportedStep(), examiner.lastStep());
+    // A model to start from is evaluated at step 0, and a kill may have left that row behind.
+    long evaluated = step() == 0 && examiner.isDue(0) ? -1 : examiner.lastStep();
+    return new Recorder.Mark(step(), meter.episodes(), meter.reportedStep(), evaluated);
   }
 
   void writeState(DataOutputStream out) throws IOException {

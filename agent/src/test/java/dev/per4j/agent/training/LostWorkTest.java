@@ -67,6 +67,21 @@ class LostWorkTest {
     assertThat(Runs.run(Trainer.builder(Corridor::new).folder(dir)).resumedAtStep()).isEqualTo(250);
   }
 
+  @Test
+  void runFromAModelThatIsKilledBeforeItsFirstCheckpointRepeatsNoRow() throws IOException {
+    Path model = dir.resolve("given.zip");
+    Runs.run(Trainer.builder(Corridor::new).settings(small().build())).policy().save(model);
+    var folder = new RunFolder(dir.resolve("run"));
+    var trainer = Trainer.builder(Corridor::new).settings(small().build()).from(model);
+    Runs.run(trainer.folder(folder.path()));
+    String rows = Files.readString(folder.file(RunFolder.Table.EVALUATIONS));
+    Files.delete(folder.checkpoint());
+    Files.delete(folder.model());
+    Runs.run(trainer);
+    assertThat(rows).contains("\n0,");
+    assertThat(folder.file(RunFolder.Table.EVALUATIONS)).hasContent(rows);
+  }
+
   @ParameterizedTest
   @MethodSource("failures")
   void theLearnerHearsOfWhateverAnActorThrows(Throwable failure) {

@@ -197,11 +197,22 @@ public final class RunOptions {
     for (String option : Plan.FILES) {
       if (notes.get(option) instanceof String file) {
         files.put(option, Path.of(file));
+        refuseOtherFile(option, Path.of(file));
       } else if (files().containsKey(option)) {
         throw new IllegalArgumentException("the run was begun without --" + option);
       }
     }
     Settings settings = saved.resumedWith(Settings.builder().setAll(given(flags)).build());
     return new Plan(origin, savedPreset, settings, files);
+  }
+
+  /** A file that is gone, or was named from another folder, cannot be compared. */
+  private void refuseOtherFile(String option, Path saved) throws IOException {
+    Path given = files().getOrDefault(option, saved);
+    Path file = Files.isDirectory(given) ? new RunFolder(given).model() : given;
+    if (Files.exists(saved) && Files.exists(file) && Files.mismatch(saved, file) >= 0) {
+      throw new IllegalArgumentException(
+          "the run has --%s %s, not %s".formatted(option, saved, given));
+    }
   }
 }

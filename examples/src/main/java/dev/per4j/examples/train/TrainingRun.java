@@ -39,8 +39,9 @@ public final class TrainingRun {
   /** Ends the {@link #task} of a run whose network is not the one that its settings describe. */
   public static final String FROM_A_MODEL = " with --from";
 
-  /** Options that say where a run goes, and which must be given again. */
-  private static final String NOT_RECORDED = "--(class-path|learner|.*-store|.*-timeout)";
+  /** Options that a run does not record, and which must be given again. */
+  private static final String NOT_RECORDED =
+      "--(class-path|learner|score-episodes|.*-store|.*-timeout)";
 
   private final Plan plan;
   private final RunFolder folder;

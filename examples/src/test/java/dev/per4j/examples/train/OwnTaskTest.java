@@ -174,6 +174,9 @@ class OwnTaskTest {
     Call cramped =
         own("train --env my.Guess --capacity 100 --prefill", file, "--out", scratch.resolve("no"));
     assertThat(cramped.err()).contains("--capacity is 100", "has 2000 steps");
+    Path other = Files.writeString(scratch.resolve("other.csv"), "");
+    assertThat(own("train --resume", option, other, "--out", fed).err()).contains("not " + other);
+    assertThat(own("train --resume", option, file, "--out", fed).err()).isEmpty();
     Files.delete(file);
     assertThat(own("train --resume --steps 300 --out", fed).err()).isEmpty();
   }
