@@ -24,7 +24,7 @@ final class LearnerFile {
        "tau": 1, "finalEpsilon": 0.0162, "explorationSteps": 0, "replay": "proportional",
        "gamma": 0.99, "nStep": 10, "alpha": 0.6, "priorityEpsilon": 1e-6, "beta": 0.4,
        "annealingSteps": 1e18, "evaluationInterval": 400, "evaluationEpisodes": 5,
-       "confirmationEpisodes": 100, "keepBest": false, "capacity": 100000}
+       "confirmationEpisodes": 100, "keepBest": false}
       """;
 
   private static final Map<String, Double> MARGINS =

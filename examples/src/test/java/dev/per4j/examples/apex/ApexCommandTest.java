@@ -68,11 +68,12 @@ class ApexCommandTest {
   }
 
   @Test
-  void learnersCheckpointOfFormatOneStillOpens() throws Exception {
+  void killedRunOfFormatOneTakesTheOptionsThatItDidNotRecord() throws Exception {
     try (var saved = getClass().getResourceAsStream("learner-format-1.bin")) {
       Files.copy(saved, dir.resolve("learner.bin"));
     }
-    assertThat(run("apex --resume --steps 1 --out", dir)).isZero();
+    assertThat(run("apex --resume --steps 1 --capacity 7000 --keep-going --out", dir)).isZero();
+    assertThat(new RunFolder(dir).settings().orElseThrow().capacity()).isEqualTo(7000);
     assertThat(new RunFolder(dir).summary())
         .containsEntry("seed", 214770)
         .containsEntry("resumedAtStep", 14572);
