@@ -52,7 +52,7 @@ final class ClusterShards implements Shards, AutoCloseable {
     if (local == null) {
       out.println("Learning at " + started.address());
     } else {
-      local.start(started.address());
+      local.start(started.address(), out);
       actors = ClusterActors.start(NodeOptions.learnerAt(started.address()).onEvent(out::println));
       local.await(() -> started.shards().size());
     }

@@ -7,6 +7,7 @@ import dev.per4j.agent.training.RunFolder.Table;
 import dev.per4j.agent.training.Settings;
 import dev.per4j.examples.cli.Main;
 import dev.per4j.examples.run.Score;
+import dev.per4j.io.LockFile;
 import dev.per4j.replay.Field;
 import dev.per4j.replay.ReplayBuffer;
 import java.io.PrintWriter;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
@@ -103,6 +105,20 @@ class ApexCommandTest {
     assertThat(run("apex --resume --out", dir)).isEqualTo(1);
     assertThat(output.toString()).contains("does not fit the run: the buffer");
     assertThat(folder.shard(0)).hasBinaryContent(rows);
+  }
+
+  @Test
+  void runWaitsForTheShardOfAKilledOneToSave() throws Exception {
+    var folder = new RunFolder(dir);
+    folder.plan(Map.of("env", "CartPole-v1", "shards", 1), Settings.builder().steps(10).build());
+    var status = new FutureTask<>(() -> run("apex --resume --score-episodes 1 --out", dir));
+    try (LockFile saving = LockFile.acquire(folder.shard(0), "shard")) {
+      new Thread(status).start();
+      while (!output.toString().contains("Waiting for") && !status.isDone()) {
+        Thread.sleep(10);
+      }
+    }
+    assertThat(status.get()).as(output::toString).isZero();
   }
 
   @ParameterizedTest
