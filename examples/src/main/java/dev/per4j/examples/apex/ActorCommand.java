@@ -4,6 +4,7 @@ import dev.per4j.agent.training.Settings;
 import dev.per4j.agent.training.Trainer;
 import dev.per4j.cluster.ClusterActors;
 import dev.per4j.cluster.NodeOptions;
+import dev.per4j.examples.output.ExitHook;
 import dev.per4j.examples.train.RunOptions;
 import dev.per4j.examples.train.TaskOptions;
 import dev.per4j.examples.train.TrainingRun;

@@ -2,6 +2,7 @@ package dev.per4j.examples.apex;
 
 import dev.per4j.cluster.NodeOptions;
 import dev.per4j.cluster.ReplayShard;
+import dev.per4j.examples.output.ExitHook;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

@@ -7,6 +7,7 @@ import dev.per4j.agent.training.Setting;
 import dev.per4j.agent.training.Settings;
 import dev.per4j.examples.compare.Report;
 import dev.per4j.examples.compare.Report.Trial;
+import dev.per4j.examples.output.ExitHook;
 import dev.per4j.examples.output.OutputFolder;
 import dev.per4j.examples.run.RunGroups;
 import dev.per4j.examples.train.Contest.Entry;
@@ -99,10 +100,14 @@ public final class CompareCommand implements Callable<Integer> {
         entries.add(entry(parent, variant, seed, rehearsal, atOnce > 1));
       }
     }
-    Optional<Map<String, List<Trial>>> trials =
-        new Contest(entries, spec.commandLine().getOut()).run(Math.max(1, atOnce));
+    PrintWriter err = spec.commandLine().getErr();
+    String stopped = "Stopped. To go on, add: --resume --out " + parent;
+    Optional<Map<String, List<Trial>>> trials;
+    // The JVM ends as soon as the runs have saved, so this thread may not get to speak.
+    try (var hook = new ExitHook(() -> err.println(stopped), err)) {
+      trials = new Contest(entries, spec.commandLine().getOut()).run(Math.max(1, atOnce));
+    }
     if (trials.isEmpty()) {
-      spec.commandLine().getErr().println("Stopped. To go on, add: --resume --out " + parent);
       return ExitCode.SOFTWARE;
     }
     present(new Report(trials.get()), parent, entries.stream().map(Entry::folder).toList());

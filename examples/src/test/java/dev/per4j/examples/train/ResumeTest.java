@@ -60,6 +60,22 @@ class ResumeTest {
   }
 
   @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "destroy() runs no shutdown hooks there")
+  void comparisonThatIsTerminatedSaysHowToGoOn() throws Exception {
+    Path runs = scratch.resolve("runs");
+    Path log = scratch.resolve("log");
+    Process process = Call.start(log, "compare --steps 1e9 --keep-going --jobs 1 --out", runs);
+    try {
+      awaitLines(process, runs.resolve("uniform-1/episodes.csv"), 2);
+      process.destroy();
+      process.waitFor();
+    } finally {
+      process.destroyForcibly().waitFor();
+    }
+    assertThat(log).content().containsOnlyOnce("--resume --out " + runs);
+  }
+
+  @Test
   void planOfFormatOneStillOpens() throws IOException {
     Files.writeString(
         scratch.resolve("run.json"),

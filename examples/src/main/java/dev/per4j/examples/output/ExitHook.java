@@ -1,19 +1,20 @@
-package dev.per4j.examples.apex;
+package dev.per4j.examples.output;
 
 import java.io.PrintWriter;
 
-/** Closes a node on Ctrl-C or SIGTERM, so that it says goodbye and saves. */
-final class ExitHook implements AutoCloseable {
+/** Does a last job on Ctrl-C or SIGTERM, such as closing a node, until it is closed itself. */
+public final class ExitHook implements AutoCloseable {
   private final Thread hook;
 
-  ExitHook(AutoCloseable node, PrintWriter err) {
+  /** Reports the job's failure on {@code err}. */
+  public ExitHook(AutoCloseable job, PrintWriter err) {
     hook =
         new Thread(
             () -> {
               try {
-                node.close();
+                job.close();
               } catch (Exception e) {
-                err.println("per4j apex: " + e.getMessage());
+                err.println("per4j: " + e.getMessage());
               }
             });
     Runtime.getRuntime().addShutdownHook(hook);
