@@ -140,12 +140,18 @@ public record RunFolder(Path path) {
   public Map<String, Object> notes() throws IOException {
     Map<String, Object> notes = plan();
     notes.keySet().removeAll(List.of(Json.VERSION_KEY, STATE, SETTINGS, "seed"));
+    if (!notes.containsKey("task") && Files.exists(checkpoint())) { // As in format 1.
+      try (DataInputStream in = Checkpointer.read(checkpoint())) {
+        in.readInt(); // The version.
+        notes.putAll(Setup.notesOf(Setup.readFacts(in)));
+      }
+    }
     return notes;
   }
 
   /** Returns the run's task, if it names one. */
   public Optional<Origin> origin() throws IOException {
-    Map<String, Object> notes = notes();
+    Map<String, Object> notes = plan();
     if (!(notes.get("env") instanceof String id)) {
       return Optional.empty();
     }

@@ -19,6 +19,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ final class Setup {
       throws IOException {
     this.settings = settings;
     this.parts = parts;
-    Map<String, Object> saved = in == null ? Map.of() : Json.parse(in.readNBytes(in.readInt()));
+    Map<String, Object> saved = in == null ? Map.of() : readFacts(in);
     Task plain = Task.of(environment).withFrameStack(settings.frameStack());
     if (environment instanceof RemoteEnvironment && "true".equals(saved.get("masks"))) {
       plain = plain.withMasks(); // In format 1, the buffer of every Gym task has masks.
@@ -77,11 +78,11 @@ final class Setup {
     }
     network = parts.start() != null ? load(parts.start()) : parts.network();
     notes.putAll(RunFolder.notesOf(Origin.of(environment)));
-    notes.put("task", space + " to " + task.actions() + " actions");
     if (parts.learnFrom() != null) {
       notes.put("source", "given");
     }
     describe(space);
+    notes.putAll(notesOf(facts));
     if (in != null) {
       Stream.concat(facts.keySet().stream(), saved.keySet().stream())
           .filter(key -> !Objects.equals(saved.get(key), facts.get(key)))
@@ -126,13 +127,24 @@ final class Setup {
       notes.put("actors", parts.actors());
     }
     add("network", network == null ? "from the settings" : "given");
-    notes.put("network", "from the settings");
     if (network != null) {
-      int others = facts.hashCode();
       add("network", Json.parse(Network.of(network).toJson()));
-      String hash = Integer.toHexString(facts.hashCode() - others);
-      notes.put("network", "given, " + hash);
     }
+  }
+
+  static Map<String, Object> readFacts(DataInputStream in) throws IOException {
+    return Json.parse(in.readNBytes(in.readInt()));
+  }
+
+  /** Returns the task and the network in short. */
+  static Map<String, String> notesOf(Map<String, ?> facts) {
+    Map<String, ?> layers = new HashMap<>(facts);
+    layers.keySet().removeIf(key -> !key.startsWith("network."));
+    String hash = layers.isEmpty() ? "" : ", " + Integer.toHexString(layers.hashCode());
+    Map<String, String> notes = new LinkedHashMap<>();
+    notes.put("task", facts.get("observations") + " to " + facts.get("actions") + " actions");
+    notes.put("network", facts.get("network") + hash);
+    return notes;
   }
 
   /** Gives each leaf of parsed JSON its path as a name, so that a refusal can point at it. */

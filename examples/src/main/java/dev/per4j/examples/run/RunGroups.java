@@ -51,6 +51,7 @@ public final class RunGroups {
 
   private static Map<String, Object> describe(RunFolder run) throws IOException {
     Map<String, Object> description = new LinkedHashMap<>(run.notes());
+    run.origin().map(RunFolder::notesOf).ifPresent(description::putAll); // Format 1 has fewer.
     run.settings().ifPresent(settings -> description.putAll(settings.toMap()));
     description.keySet().removeAll(Set.of("seed", "gym", "threads", "storage"));
     description.values().removeIf(Objects::isNull);

@@ -75,10 +75,34 @@ class RunPlotTest {
             Trainer.builder(CartPole::new).network(Networks.dense(4, List.of(2), 2, 0.1, 1)),
             Trainer.builder(CartPole::new).network(Networks.dense(4, List.of(3), 2, 0.1, 1)),
             Trainer.builder(CartPole::new).network(Networks.dense(4, List.of(3), 2, 0.1, 2)))) {
-      runs.add(new RunFolder(dir.resolve("" + runs.size())));
-      builder.folder(runs.get(runs.size() - 1).path()).build().close();
+      runs.add(trained(builder, "" + runs.size()));
     }
     assertThat(RunGroups.byLabel(runs).values()).map(List::size).containsExactly(1, 1, 1, 2);
+
+    for (RunFolder run : runs) { // As a program's run of format 1.
+      Files.delete(run.path().resolve("run.json"));
+    }
+    assertThat(RunGroups.byLabel(runs).values()).map(List::size).containsExactly(1, 1, 1, 2);
+  }
+
+  @Test
+  void runOfFormatOneJoinsTheGroupOfALaterSeed() throws IOException {
+    List<RunFolder> runs =
+        List.of(
+            trained(Trainer.builder(CartPole::new), "old"),
+            trained(Trainer.builder(CartPole::new), "new"));
+    Files.writeString(
+        dir.resolve("old/run.json"), "{\"formatVersion\": 1, \"env\": \"CartPole-v1\"}");
+    assertThat(RunGroups.byLabel(runs)).containsOnlyKeys("CartPole-v1");
+  }
+
+  private RunFolder trained(Trainer.Builder builder, String name) throws IOException {
+    Path folder = dir.resolve(name);
+    try (Trainer trainer =
+        builder.settings(Settings.builder().steps(1).build()).folder(folder).build()) {
+      trainer.run();
+    }
+    return new RunFolder(folder);
   }
 
   private RunFolder run(String replay, int seed) throws IOException {
