@@ -4,14 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.per4j.agent.training.RunFolder;
 import dev.per4j.agent.training.RunFolder.Table;
+import dev.per4j.agent.training.Settings;
 import dev.per4j.examples.cli.Main;
 import dev.per4j.examples.run.Score;
+import dev.per4j.io.LockFile;
+import dev.per4j.replay.Field;
+import dev.per4j.replay.ReplayBuffer;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
@@ -20,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** On threads. The script .ci/cluster-failures runs the commands that start a cluster. */
+/** Mostly on threads. The script .ci/cluster-failures runs the commands that start a cluster. */
 @Timeout(600)
 class ApexCommandTest {
   @TempDir Path dir;
@@ -65,11 +70,12 @@ class ApexCommandTest {
   }
 
   @Test
-  void learnersCheckpointOfFormatOneStillOpens() throws Exception {
+  void killedRunOfFormatOneTakesTheOptionsThatItDidNotRecord() throws Exception {
     try (var saved = getClass().getResourceAsStream("learner-format-1.bin")) {
       Files.copy(saved, dir.resolve("learner.bin"));
     }
-    assertThat(run("apex --resume --steps 1 --out", dir)).isZero();
+    assertThat(run("apex --resume --steps 1 --capacity 7000 --keep-going --out", dir)).isZero();
+    assertThat(new RunFolder(dir).settings().orElseThrow().capacity()).isEqualTo(7000);
     assertThat(new RunFolder(dir).summary())
         .containsEntry("seed", 214770)
         .containsEntry("resumedAtStep", 14572);
@@ -90,11 +96,38 @@ class ApexCommandTest {
         .allMatch(line -> line.split(",", -1).length == 5);
   }
 
+  @Test
+  void shardOfAnotherRunEndsTheCommandAndKeepsItsRows() throws Exception {
+    var folder = new RunFolder(dir);
+    folder.plan(Map.of("env", "CartPole-v1", "shards", 1), Settings.builder().steps(10).build());
+    ReplayBuffer.builder(9).observation(Field.floats("other")).build().save(folder.shard(0));
+    byte[] rows = Files.readAllBytes(folder.shard(0));
+    assertThat(run("apex --resume --out", dir)).isEqualTo(1);
+    assertThat(output.toString()).contains("does not fit the run: the buffer");
+    assertThat(folder.shard(0)).hasBinaryContent(rows);
+  }
+
+  @Test
+  void runWaitsForTheShardOfAKilledOneToSave() throws Exception {
+    var folder = new RunFolder(dir);
+    folder.plan(Map.of("env", "CartPole-v1", "shards", 1), Settings.builder().steps(10).build());
+    var status = new FutureTask<>(() -> run("apex --resume --score-episodes 1 --out", dir));
+    try (LockFile saving = LockFile.acquire(folder.shard(0), "shard")) {
+      new Thread(status).start();
+      while (!output.toString().contains("Waiting for") && !status.isDone()) {
+        Thread.sleep(10);
+      }
+    }
+    assertThat(status.get()).as(output::toString).isZero();
+  }
+
   @ParameterizedTest
   @CsvSource({
     "apex --actors 0, --actors must be",
     "apex --shards -1, --shards must be",
     "apex --capacity 5, --capacity",
+    "apex --shards 1 --storage disk, set --storage to heap",
+    "apex --shards 1 --replay rank, set --replay to proportional",
     "apex --env Pong, Pong",
     "apex --resume, --resume needs",
     "apex --seed 1 learner, --seed cannot stand before learner",
