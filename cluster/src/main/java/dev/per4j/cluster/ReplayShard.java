@@ -3,6 +3,7 @@ package dev.per4j.cluster;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.per4j.internal.Checks;
+import dev.per4j.internal.WorkAtRisk;
 import dev.per4j.io.LockFile;
 import dev.per4j.replay.ReplayBuffer;
 import java.io.Closeable;
@@ -23,11 +24,8 @@ import java.util.function.LongUnaryOperator;
  * }</pre>
  */
 public final class ReplayShard implements AutoCloseable {
-  private static final long SHORT_WAIT_NANOS = Duration.ofSeconds(7).toNanos();
-  private static final long LONGEST_WAIT_NANOS = Duration.ofMinutes(4).toNanos();
-
-  /** About ten times what saving takes. */
-  private static final long WAIT_NANOS_PER_BYTE = 30;
+  /** What a loaded file counts as. A third of it is about ten times what saving takes. */
+  private static final long WORK_NANOS_PER_BYTE = 90;
 
   private final Shard shard;
   private final Closeable lock;
@@ -50,7 +48,7 @@ public final class ReplayShard implements AutoCloseable {
   /**
    * Starts a shard from its checkpoint, if that exists. It joins in the background, and saves so
    * often that a kill loses at most 10 seconds or a third of its work so far, and never over five
-   * minutes. One that starts from a large file waits for at least 30 seconds a gigabyte.
+   * minutes. A file that it starts from counts as 90 seconds of work a gigabyte.
    *
    * @param checkpoint a file of its own, in the format of {@link ReplayBuffer#save}
    * @throws IOException if it cannot listen, or the file is damaged, in use or not writable
@@ -88,8 +86,7 @@ public final class ReplayShard implements AutoCloseable {
   }
 
   static LongUnaryOperator growingIntervals(long savedBytes) {
-    long shortest = Math.max(SHORT_WAIT_NANOS, savedBytes * WAIT_NANOS_PER_BYTE);
-    return work -> Math.min(Math.max(shortest, work / 3), LONGEST_WAIT_NANOS);
+    return work -> WorkAtRisk.nanosAfter(work + savedBytes * WORK_NANOS_PER_BYTE);
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.per4j.agent.training;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.per4j.internal.WorkAtRisk;
 import dev.per4j.io.AtomicFile;
 import dev.per4j.io.FormatVersion;
 import dev.per4j.io.LockFile;
@@ -44,10 +45,6 @@ public final class Checkpointer implements AutoCloseable {
   private static final int HEADER_BYTES = Long.BYTES + Integer.BYTES;
   private static final int BUFFER_BYTES = 1 << 16;
   private static final int WORK_PER_SAVE = 25;
-
-  // Both stay under what is promised, since a loop asks only between its steps.
-  private static final long SHORT_WAIT_NANOS = Duration.ofSeconds(7).toNanos();
-  private static final long LONGEST_WAIT_NANOS = Duration.ofMinutes(4).toNanos();
 
   private final LockFile lock;
   private final long leastNanos;
@@ -133,8 +130,7 @@ public final class Checkpointer implements AutoCloseable {
 
   /** The deadline is fixed at each save, so it cannot recede as the state grows. */
   static long workBeforeSave(long saveNanos, long savedWorkNanos) {
-    long atRisk = Math.min(Math.max(SHORT_WAIT_NANOS, savedWorkNanos / 3), LONGEST_WAIT_NANOS);
-    return Math.min(WORK_PER_SAVE * saveNanos, atRisk);
+    return Math.min(WORK_PER_SAVE * saveNanos, WorkAtRisk.nanosAfter(savedWorkNanos));
   }
 
   /** Saves now. If that fails, the last checkpoint stays. */
