@@ -13,6 +13,7 @@ import dev.per4j.examples.train.EvaluateCommand;
 import dev.per4j.examples.train.ExportCommand;
 import dev.per4j.examples.train.TrainCommand;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,19 +33,20 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     sortOptions = false,
-    usageHelpAutoWidth = true,
-    subcommands = {
-      TrainCommand.class,
-      EvaluateCommand.class,
-      CompareCommand.class,
-      PlotCommand.class,
-      ExportCommand.class,
-      ApexCommand.class,
-      AuditCommand.class,
-      CliffwalkCommand.class,
-      CommandLine.HelpCommand.class,
-    })
+    usageHelpAutoWidth = true)
 public final class Main {
+  private static final List<Class<?>> SUBCOMMANDS =
+      List.of(
+          TrainCommand.class,
+          EvaluateCommand.class,
+          CompareCommand.class,
+          PlotCommand.class,
+          ExportCommand.class,
+          ApexCommand.class,
+          AuditCommand.class,
+          CliffwalkCommand.class,
+          CommandLine.HelpCommand.class);
+
   private Main() {}
 
   /** Runs the command and exits with its status. */
@@ -59,7 +61,7 @@ public final class Main {
           draws && !List.of(args).contains("--help")
               ? Charts.warmUp()
               : CompletableFuture.completedFuture(null);
-      CommandLine command = commandLine();
+      CommandLine command = commandLine(neededFor(args));
       fonts.join();
       System.exit(command.execute(args));
     } catch (OutOfMemoryError e) {
@@ -69,9 +71,26 @@ public final class Main {
     }
   }
 
+  /** Picocli takes long to read a sub-command, so it gets only the one that is called, if any. */
+  private static List<Class<?>> neededFor(String[] args) {
+    for (Class<?> type : SUBCOMMANDS) {
+      Command command = Objects.requireNonNull(type.getAnnotation(Command.class));
+      if (args.length > 0 && command.name().equals(args[0]) && !command.helpCommand()) {
+        return List.of(type);
+      }
+    }
+    return SUBCOMMANDS;
+  }
+
   /** Returns the command, ready to execute. */
   public static CommandLine commandLine() {
-    return TypedValues.register(new CommandLine(new Main()))
+    return commandLine(SUBCOMMANDS);
+  }
+
+  private static CommandLine commandLine(List<Class<?>> subcommands) {
+    var root = new CommandLine(new Main());
+    subcommands.forEach(type -> root.addSubcommand(new CommandLine(type)));
+    return TypedValues.register(root)
         .setExpandAtFiles(false)
         .setParameterExceptionHandler((e, args) -> wrongCall(e))
         .setExecutionExceptionHandler((e, command, parsed) -> failure(e, command));
