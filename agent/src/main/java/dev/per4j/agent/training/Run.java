@@ -73,6 +73,10 @@ final class Run {
     if (saved != null) {
       readState(saved, version);
     }
+    if (parts.shards() != null) { // They may have lost rows, which only new steps bring back.
+      owedUpdates = 0;
+      remainderStep = step();
+    }
     givenNetwork = parts.network() != null;
     source = experience.open();
     batch = source.newBatch(settings.batchSize());

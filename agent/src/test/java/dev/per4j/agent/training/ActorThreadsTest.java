@@ -5,14 +5,24 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.per4j.agent.Corridor;
+import dev.per4j.agent.Networks;
 import dev.per4j.agent.training.RunFolder.Table;
 import dev.per4j.gym.Environment;
 import dev.per4j.gym.Step;
+import dev.per4j.replay.RateLimit;
+import dev.per4j.replay.ReplayBuffer;
+import dev.per4j.replay.ReplayHub;
+import dev.per4j.replay.ReplaySink;
+import dev.per4j.replay.SharedReplay;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.deeplearning4j.nn.api.Model;
+import org.deeplearning4j.optimize.api.BaseTrainingListener;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,6 +49,54 @@ class ActorThreadsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(trainer.actors(0)::build)
         .withMessageContaining("has actors on threads, not none");
+  }
+
+  @Test
+  void runThatStoppedInMidRoundGoesOnWithShardsThatLostTheirRows() throws IOException {
+    var current = new AtomicReference<Trainer>();
+    var network = Networks.dense(1, List.of(8), 2, 1e-2, 1);
+    network.setListeners(
+        new BaseTrainingListener() {
+          @Override
+          public void iterationDone(Model model, int iteration, int epoch) {
+            if (current.get().agent().updates() == 2) {
+              current.get().stop();
+            }
+          }
+        });
+    Settings settings = Runs.small().steps(400).trainInterval(50).gradientSteps(5).build();
+    var builder = Trainer.builder(Corridor::new).settings(settings).network(network).actors(1);
+    for (Result.Ending ending : List.of(Result.Ending.STOPPED, Result.Ending.OUT_OF_STEPS)) {
+      try (Trainer trainer = builder.shards(new EmptyShard()).folder(dir).build()) {
+        current.set(trainer);
+        assertThat(trainer.run().ending()).isEqualTo(ending);
+      }
+    }
+  }
+
+  private static final class EmptyShard implements Shards {
+    private SharedReplay hub;
+
+    @Override
+    public ReplayHub start(ReplayBuffer.Builder eachShard, RateLimit limit, Settings settings) {
+      hub = new SharedReplay(eachShard.build());
+      return hub;
+    }
+
+    @Override
+    public ReplaySink newSink() {
+      return hub.newSink();
+    }
+
+    @Override
+    public int drawable() {
+      return 0;
+    }
+
+    @Override
+    public boolean areGone() {
+      return false;
+    }
   }
 
   @Test
