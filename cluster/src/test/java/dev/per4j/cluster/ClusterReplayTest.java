@@ -25,8 +25,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -202,19 +205,19 @@ class ClusterReplayTest {
     await("the report", () -> replay.pollReport().equals(Optional.of(report)));
   }
 
+  /** Any message may be lost, so the nonsense is repeated, and the goodbye need not be answered. */
   private static void sendNonsenseToTheShard(ClusterReplay replay) throws Exception {
-    List<String> refusals = new CopyOnWriteArrayList<>();
-    AtomicBoolean dismissed = new AtomicBoolean();
+    Set<String> refusals = ConcurrentHashMap.newKeySet();
+    var dismissed = new CountDownLatch(1);
     Endpoint confused =
         new Endpoint() {
-          private boolean sent;
-
           @Override
           public void receive(Message message, Peer sender) {
             if (message instanceof Message.Refused refused) {
               refusals.add(refused.reason());
-            } else if (message instanceof Message.Roster r && !r.shards().isEmpty() && !sent) {
-              sent = true;
+            } else if (message instanceof Message.Roster r
+                && !r.shards().isEmpty()
+                && refusals.size() < 4) {
               Peer shard = sender.resolve(r.shards().get(0).path());
               shard.send(new Message.Poll(0, 0, new Message.Job(0, new byte[3])));
               shard.send(new Message.Draw(1, 0, new double[100_000]));
@@ -223,7 +226,7 @@ class ClusterReplayTest {
             } else if (message instanceof Message.Roster && refusals.size() == 4) {
               sender.send(new Message.Goodbye());
             } else if (message instanceof Message.Goodbye) {
-              dismissed.set(true);
+              dismissed.countDown();
             }
           }
 
@@ -231,10 +234,10 @@ class ClusterReplayTest {
           public void tick() {}
         };
     try (Transport transport = Transport.ofMember(quiet(replay), Role.ACTORS, confused)) {
-      await("the refusals", dismissed::get);
+      await("the refusals", () -> refusals.size() == 4);
+      dismissed.await(10, TimeUnit.SECONDS);
     }
     assertThat(String.join("\n", refusals))
-        .containsSubsequence(
-            "timeout", "the rows of a draw", "key at position 0", "unexpected Ack");
+        .contains("timeout", "the rows of a draw", "key at position 0", "unexpected Ack");
   }
 }
