@@ -4,15 +4,12 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.per4j.cluster.Endpoint.Role;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.Address;
 import org.apache.pekko.actor.Props;
@@ -23,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class Transport implements AutoCloseable {
   private static final String SYSTEM = "per4j";
   private static final int STOP_SECONDS = 30;
-  private static final int PORT_CHECKS = 100;
-  private static final long PORT_CHECK_NANOS = 50_000_000;
 
   private final ActorSystem system;
   private volatile String lastWarning = "";
@@ -71,7 +66,6 @@ final class Transport implements AutoCloseable {
       Endpoint endpoint)
       throws IOException {
     Config config = config(options.tls, own, settings);
-    awaitPort(own);
     Transport transport;
     try {
       transport =
@@ -89,18 +83,6 @@ final class Transport implements AutoCloseable {
             () -> new EndpointActor(endpoint, role, options, text -> transport.lastWarning = text)),
         "endpoint");
     return transport;
-  }
-
-  /** The port of a node that has just closed may be taken a moment longer. */
-  private static void awaitPort(HostPort own) {
-    for (int check = 0; own.port() != 0 && check < PORT_CHECKS; check++) {
-      try (var probe = new ServerSocket()) {
-        probe.bind(new InetSocketAddress(own.host(), own.port()));
-        return;
-      } catch (IOException taken) { // If it stays so, Pekko will say why.
-        LockSupport.parkNanos(PORT_CHECK_NANOS);
-      }
-    }
   }
 
   private static Config config(@Nullable Tls tls, HostPort own, Map<String, Object> settings) {
