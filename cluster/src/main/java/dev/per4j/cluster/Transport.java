@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.pekko.actor.ActorRef;
 import org.apache.pekko.actor.ActorSystem;
 import org.apache.pekko.actor.Address;
+import org.apache.pekko.actor.PoisonPill;
 import org.apache.pekko.actor.Props;
 import org.apache.pekko.cluster.Cluster;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A Pekko actor system in the learner's cluster, with one actor that runs an endpoint. */
 final class Transport implements AutoCloseable {
   private static final String SYSTEM = "per4j";
+  private static final int GRACE_SECONDS = 3;
   private static final int STOP_SECONDS = 30;
 
   private final ActorSystem system;
@@ -128,6 +131,17 @@ final class Transport implements AutoCloseable {
   @Override
   public void close() {
     system.terminate();
-    stopped().copy().completeOnTimeout(null, STOP_SECONDS, TimeUnit.SECONDS).join();
+    awaitStop(GRACE_SECONDS);
+    if (!stopped().isDone()) {
+      // Pekko keeps its port until every stream has ended, which one over TLS may never do.
+      system
+          .actorSelection("/system/remoting-terminator")
+          .tell(PoisonPill.getInstance(), ActorRef.noSender());
+      awaitStop(STOP_SECONDS);
+    }
+  }
+
+  private void awaitStop(int seconds) {
+    stopped().copy().completeOnTimeout(null, seconds, TimeUnit.SECONDS).join();
   }
 }
